@@ -1,0 +1,1 @@
+"""Analyses of a Recording. They cannot tell synthetic from real."""

@@ -1,0 +1,1 @@
+"""Brian2 equations and wiring."""

@@ -1,0 +1,1 @@
+"""The Recording type, in and out of NWB and tables."""

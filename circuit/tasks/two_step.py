@@ -1,0 +1,44 @@
+"""The rat two-step task: a choice leads, usually, to one of two ports whose odds of reward swap in blocks."""
+
+from typing import NamedTuple
+
+import numpy as np
+from pydantic import Field
+
+from circuit.tasks.timing import Timing
+
+FREE = -1
+POKES = ("stimulus_time", "choice_time", "transition_time", "feedback_time")
+
+
+class Schedule(NamedTuple):
+    """For each trial, whatever the rat chooses."""
+
+    common: np.ndarray
+    forced_side: np.ndarray  # FREE, or the only side on offer
+    better_port: np.ndarray
+    pays: np.ndarray  # trials by ports
+
+
+class TwoStepTask(Timing):
+    interval: float = Field(1.2, ge=1.2, le=30, description="s from the start of a trial to the delay")
+    delay: float = Field(0.5, ge=0.5, le=30, description="s from the interval to the first poke")
+    wait: float = Field(1.6, ge=1.2, le=5, description="s from the choice to the reward port; poke 3 is halfway")
+    common: float = Field(0.8, gt=0.5, le=1, description="probability that a choice leads to its usual port")
+    crossed: bool = Field(False, description="whether the left choice usually leads to the right port")
+    better_pays: float = Field(0.8, ge=0, le=1, description="probability of reward at the better port")
+    worse_pays: float = Field(0.2, ge=0, le=1, description="probability of reward at the worse port")
+    swap: float = Field(0.02, ge=0, le=1, description="probability per trial that the ports swap")
+    shortest_block: int = Field(10, ge=1, description="trials before the ports can swap")
+    forced: float = Field(0.2, ge=0, lt=1, description="share of trials with one side on offer")
+
+    def draw(self, trials: int, rng: np.random.Generator) -> Schedule:
+        blocks = self.shortest_block - 1 + rng.geometric(self.swap, trials) if self.swap else np.array([trials])
+        better = (rng.integers(2) + np.searchsorted(np.cumsum(blocks), np.arange(trials), side="right")) % 2
+        odds = np.where(better[:, None] == np.arange(2), self.better_pays, self.worse_pays)
+        return Schedule(
+            common=rng.random(trials) < self.common,
+            forced_side=np.where(rng.random(trials) < self.forced, rng.integers(2, size=trials), FREE),
+            better_port=better,
+            pays=rng.random((trials, 2)) < odds,
+        )
