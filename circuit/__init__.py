@@ -17,6 +17,7 @@ _HOMES = {
     "load": "circuit.recording.load",
     "power": "circuit.commands.power",
     "run": "circuit.commands.run",
+    "save_figure": "circuit.report.style",
     "simulate": "circuit.commands.simulate",
     "sweep": "circuit.commands.sweep",
 }
