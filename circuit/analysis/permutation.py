@@ -1,0 +1,109 @@
+"""The test statistic of one group of columns, for the real regressors and for every draw of a null.
+
+The counts stay in place. What moves is the part of the group that the other columns leave unexplained (Smith's
+procedure), so a draw costs one matrix product for all units and windows.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
+
+import numpy as np
+
+from circuit.analysis.nulls import ALPHA, Null
+from circuit.analysis.ols import OK, RANK_TOLERANCE, TOO_SHORT, basis, residual, shared_trials, standardise
+
+TOO_SLOW = "regressor too slow or periodic for this many trials"
+TREND_DEGREE = 3
+FEWEST_SPARE_TRIALS = 30  # beyond one for each column
+ALIKE = 0.9  # a draw that shares this much variance with the real regressor is no alternative to it
+BLOCK = 1 << 20  # regressor values in one matrix product
+
+
+def null_statistics(
+    counts: np.ndarray, designs: Sequence[np.ndarray], group: np.ndarray, null: Null, draws: int, seed: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Score the group against each unit in its best window, with that search repeated in every draw.
+
+    Parameters
+    ----------
+    counts
+        Trials by windows by units; NaN where a unit was not observed.
+    designs
+        This session's trials by columns, then those of the sessions that the null borrows from.
+
+    Returns
+    -------
+    statistics
+        One row for the real regressors and then one for each draw, by units.
+    preferred, status
+        Each unit's best window for the real regressors, and whether its test is valid.
+    """
+    _, windows, units = counts.shape
+    preferred = np.zeros(units, int)
+    pairings = null.rows([len(design) for design in designs], draws, np.random.default_rng(seed))
+    rows = next(pairings)
+    if len(rows) < len(group) + FEWEST_SPARE_TRIALS:
+        return np.zeros((1, units)), preferred, np.full(units, TOO_SHORT)
+
+    others = _others(designs[0][rows], group, null)
+    left, variance, enough = _unexplained(counts[rows], others, len(group) + FEWEST_SPARE_TRIALS)
+    stack = np.hstack([_own_part(design, group, null).T for design in designs]).astype(np.float32)
+    vectors = basis(others).astype(np.float32)
+
+    blocks, alike = [], 0
+    for block in _batches(chain([rows], pairings), max(BLOCK // (len(rows) * len(stack)), 32)):
+        drawn = _orthonormal(np.stack([column[block] for column in stack], axis=1), vectors)
+        flat = drawn.reshape(-1, len(rows))
+        scores = np.square(flat @ left)
+        # Each score is divided by its own sandwich variance, since counts vary more where the rate is higher.
+        scores /= (np.square(flat) @ variance if null.robust else variance.mean(0)) + np.float32(1e-30)
+        scores = scores.reshape(len(block), -1, windows, units).sum(1)
+        if not blocks:
+            real, preferred = drawn[0], scores[0].argmax(0)
+        alike += (np.square(flat @ real.T).reshape(len(block), -1).sum(1) >= ALIKE * np.square(real).sum()).sum()
+        blocks.append(scores.max(1))
+    statistics = np.vstack(blocks)
+    return statistics, preferred, np.where(enough, TOO_SLOW if alike > ALPHA * len(statistics) else OK, TOO_SHORT)
+
+
+def _batches(rows: Iterator[np.ndarray], size: int) -> Iterator[np.ndarray]:
+    while batch := list(islice(rows, size)):
+        yield np.array(batch)
+
+
+def _others(design: np.ndarray, group: np.ndarray, null: Null) -> np.ndarray:
+    """The columns held fixed. Trends are among them, because shifts fail where both series trend."""
+    trends = np.polynomial.legendre.legvander(np.linspace(-1, 1, len(design)), TREND_DEGREE * null.robust)
+    return np.hstack([design[:, ~group], trends[:, 1:]])
+
+
+def _own_part(design: np.ndarray, group: np.ndarray, null: Null) -> np.ndarray:
+    own = residual(standardise(design[:, group]), basis(_others(design, group, null)))
+    vectors, lengths, turn = np.linalg.svd(own, full_matrices=False)
+    return (vectors * (lengths > RANK_TOLERANCE)) @ turn
+
+
+def _orthonormal(drawn: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+    """Each draw (columns by trials) freed of the fixed columns, as the nearest orthonormal set."""
+    flat = drawn.reshape(-1, drawn.shape[2])
+    flat -= (flat @ vectors) @ vectors.T
+    values, turn = np.linalg.eigh(drawn @ drawn.mT)
+    whiten = (turn / np.sqrt(np.where(values > 1e-4, values, np.inf))[:, None]) @ turn.mT
+    return whiten * drawn if drawn.shape[1] == 1 else whiten @ drawn
+
+
+def _unexplained(counts: np.ndarray, others: np.ndarray, fewest: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Residual counts and their variances, which are zero outside a unit's own trials, and who has enough trials."""
+    left, variance = np.zeros((2, *counts.shape), np.float32)
+    observed = ~np.isnan(counts).any(1)
+    for trials, units in shared_trials(observed):
+        if len(trials) < fewest:
+            continue
+        vectors = basis(others[trials])
+        place = (..., slice(None)) if observed.all() else np.ix_(trials, range(counts.shape[1]), units)
+        own = counts[place]
+        rest = residual(own.reshape(len(trials), -1), vectors)
+        leverage = np.square(vectors).sum(1, keepdims=True)
+        left[place] = rest.reshape(own.shape)
+        variance[place] = (np.square(rest) / np.maximum(1 - leverage, RANK_TOLERANCE)).reshape(own.shape)
+    return left.reshape(len(counts), -1), variance.reshape(len(counts), -1), observed.sum(0) >= fewest

@@ -1,0 +1,116 @@
+"""Regress many units on named groups of columns, with p from a null."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from circuit.analysis.nulls import ALPHA, DRAWS, find_null
+from circuit.analysis.ols import OK, partial_fit, shared_trials
+from circuit.analysis.permutation import null_statistics
+
+FIT_COLUMNS = ["coefficient", "t", "F", "df", "explained", "unique", "detectable"]
+UNITS_AT_ONCE = 1024
+KEPT_DRAWS = 200
+TIE = 1e-5  # relative; the statistics are single precision
+
+
+class Regression(NamedTuple):
+    """The result of `regress`.
+
+    Attributes
+    ----------
+    table
+        A row per variable and unit. `unit` and `preferred` are positions in the counts. `p` is NaN unless `status`
+        is "ok", and `status` says why. `ols.partial_fit` describes the other columns.
+    draws
+        For each variable, some of the null's statistics, draws by units. They show how the units' tests covary.
+    """
+
+    table: pd.DataFrame
+    draws: dict[str, np.ndarray]
+
+
+def regress(
+    counts: np.ndarray,
+    design: pd.DataFrame,
+    groups: Mapping[str, Sequence[str]] | None = None,
+    *,
+    null: str | None = None,
+    others: Sequence[pd.DataFrame] = (),
+    draws: int = DRAWS,
+    seed: int = 0,
+) -> Regression:
+    """Test what each group of columns adds to the rest of the design, for every unit.
+
+    Parameters
+    ----------
+    counts
+        Trials by units, or trials by windows by units to search for each unit's preferred window. NaN means that
+        the unit was not observed, and the unit is then analysed on its other trials.
+    design
+        Numeric columns, a row per trial, with no intercept. Trials with a NaN are left out.
+    groups
+        The columns of each variable to test, jointly. Columns in no group are controls. By default each column is
+        a variable.
+    null
+        A name in `nulls.NULLS`.
+    others
+        The same design for other sessions, real or re-simulated, for the nulls that borrow them.
+    draws
+        The most draws to take from the null.
+
+    Examples
+    --------
+    >>> rng = np.random.default_rng(0)
+    >>> design = pd.DataFrame({"reward": rng.integers(2, size=200)})
+    >>> counts = rng.poisson(3 + 4 * design[["reward"]])
+    >>> regress(counts, design).table[["variable", "p", "status"]]
+      variable      p status
+    0   reward  0.005     ok
+    """
+    chosen = find_null(null)
+    counts = np.asarray(counts)
+    counts = counts[:, None] if counts.ndim == 2 else counts
+    values = design.to_numpy(float)
+    usable = np.isfinite(values).all(1) & ~np.isnan(counts).any(1).all(1)
+    borrowed = [other[design.columns].dropna().to_numpy(float) for other in others] if chosen.borrows else []
+    designs = [values[usable], *(other[: max(usable.sum(), 1)] for other in borrowed if len(other))]
+    chosen.require(len(designs) - 1)
+
+    tables, kept = [], {}
+    for variable, columns in (groups or {name: [name] for name in design.columns}).items():
+        group, parts = design.columns.isin(columns), []
+        for first in range(0, counts.shape[2], UNITS_AT_ONCE):
+            some = counts[usable, :, first : first + UNITS_AT_ONCE].astype(float, copy=False)
+            statistics, preferred, status = null_statistics(some, designs, group, chosen, draws, seed)
+            fit = _fit_preferred(some, preferred, designs[0], group)
+            fit["status"] = np.where(fit["status"] == OK, status, fit["status"])
+            fit["column"] = np.append(design.columns, "")[fit["column"]]
+            p = np.where(fit["status"] == OK, (statistics >= statistics[0] * (1 - TIE)).mean(0), np.nan)
+            names = {"unit": first + np.arange(len(p)), "variable": variable, "preferred": preferred}
+            tables.append(pd.DataFrame({**names, "p": p, "significant": p <= ALPHA, **fit}))
+            parts.append(statistics[1 : KEPT_DRAWS + 1].copy())
+        kept[variable] = np.hstack(parts)
+    return Regression(pd.concat(tables, ignore_index=True), kept)
+
+
+def _fit_preferred(
+    counts: np.ndarray, preferred: np.ndarray, design: np.ndarray, group: np.ndarray
+) -> dict[str, np.ndarray]:
+    size = len(preferred)
+    observed = ~np.isnan(counts).any(1)
+    best = counts[:, preferred, np.arange(size)]
+    fit = {name: np.full(size, np.nan) for name in FIT_COLUMNS}
+    fit |= {"column": np.full(size, -1), "n_trials": observed.sum(0), "status": np.empty(size, object)}
+    for trials, units in shared_trials(observed):
+        for name, values in partial_fit(best[:, units][trials], design[trials], group).items():
+            fit[name][units] = values
+    return fit
+
+
+def false_discovery(p: pd.Series) -> pd.Series:
+    """Benjamini-Hochberg values for one family of tests. Units that were not tested do not count."""
+    ordered = p.dropna().sort_values(ascending=False)
+    return (ordered * len(ordered) / np.arange(len(ordered), 0, -1)).cummin().reindex(p.index)
