@@ -1,4 +1,4 @@
-"""Tests on many units at once. Units that were recorded together share trials and noise, so they are not independent."""
+"""Tests on many units at once. Units recorded together share trials and noise, so they are not independent."""
 
 from typing import NamedTuple
 

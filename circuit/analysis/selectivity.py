@@ -102,13 +102,18 @@ def _null_indices(rates: np.ndarray, cells: np.ndarray, weights: np.ndarray, shi
     scaled = left / np.maximum(np.tensordot(cells, spread, ((0, 1), (0, 1))), 1e-12)
     scaled = (scaled / np.maximum(scaled.std(0), 1e-12)).astype(np.float32)
 
-    # Noise inflates the tuning that the phases share, so shrink it to its unbiased size.
-    targets = cells.shape[1]
-    tuning = (means - means.mean(1, keepdims=True)).mean(0)
-    inflation = (spread**2 / sizes).sum((0, 1)) / 4 * (targets - 1) / targets
-    tuning *= np.sqrt(np.clip(1 - inflation / np.maximum((tuning**2).sum(0), 1e-12), 0, 1))
+    # Noise and drift inflate the tuning that the phases share: shrink it, to nothing where they may be all of it.
+    averaging = (cells / sizes).astype(np.float32)
+    chance = np.array([_shared_tuning(spread * (np.roll(averaging, shift, axis=2) @ scaled)) for shift in shifts])
+    tuning = _shared_tuning(means)
+    inflated = (chance**2).sum(1).mean(0) / np.maximum((tuning**2).sum(0), 1e-12)
+    tuning *= np.sqrt(np.where(inflated < 0.5, 1 - inflated, 0))
 
-    batches = weights.reshape(-1, NULL_SUBSAMPLES * 2 * targets, len(rates))
+    batches = weights.reshape(-1, NULL_SUBSAMPLES * len(PHASES) * cells.shape[1], len(rates))
     noises = (np.roll(batches[draw % len(batches)], shift, axis=1) @ scaled for draw, shift in enumerate(shifts))
     shape = (NULL_SUBSAMPLES, *means.shape)
     return np.array([_norms_and_index(tuning + spread * noise.reshape(shape))[2] for noise in noises])
+
+
+def _shared_tuning(means: np.ndarray) -> np.ndarray:
+    return (means - means.mean(1, keepdims=True)).mean(0)
