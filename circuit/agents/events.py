@@ -11,7 +11,7 @@ def starts(trials: pd.DataFrame, *columns: str) -> np.ndarray:
     changed = np.arange(len(trials)) == 0
     for column in ("subject", "session", *columns):
         if column in trials:
-            changed[1:] |= np.diff(pd.factorize(trials[column])[0]) != 0
+            changed[1:] |= np.diff(pd.factorize(trials[column].ffill().bfill())[0]) != 0
     return changed
 
 

@@ -1,0 +1,1 @@
+"""Fits of the agents to choices, and measures of behaviour that need no model."""

@@ -1,0 +1,96 @@
+"""The likelihood of choices under a model, as a function of a vector of free parameters."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from importlib import import_module
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from circuit.agents import events
+from circuit.analysis.behaviour.models import AGENTS, RANGES
+from circuit.analysis.behaviour.trials import scored_choices
+
+STEP = 1e-7  # of the finite differences on log-odds, which are smooth and of order 1
+
+
+class Point(NamedTuple):
+    x: np.ndarray
+    log_likelihood: float
+    gradient: np.ndarray
+    information: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Choices:
+    """A run of trials. All of them teach the agent, and those where `scored` is not -1 are scored."""
+
+    kernel: Callable[..., np.ndarray]
+    inputs: tuple[Any, ...]
+    constants: np.ndarray  # one record
+    columns: np.ndarray  # the record's free fields
+    slots: np.ndarray  # where each of them is in the vector
+    scored: np.ndarray
+
+    @classmethod
+    def of(cls, trials: pd.DataFrame, task: str, constants: Mapping[str, float], free: Sequence[str]) -> "Choices":
+        agent = AGENTS[task]
+        return cls(
+            kernel=import_module(f"{agent.__name__}_step").log_odds,
+            inputs=agent.encode(trials),
+            constants=events.record(agent.FIELDS, constants),
+            columns=np.array([agent.FIELDS.names.index(name) for name in free]),
+            slots=np.arange(len(free)),
+            scored=scored_choices(trials),
+        )
+
+    def only(self, keep: np.ndarray) -> "Choices":
+        return replace(self, scored=np.where(keep, self.scored, -1))
+
+    def log_odds(self, values: np.ndarray) -> np.ndarray:
+        """Rows of `values` by options after the first by trials."""
+        records = self.constants.view(float)[None].repeat(len(values), axis=0)
+        records[:, self.columns] = values
+        return self.kernel(records.view(self.constants.dtype)[:, 0], *self.inputs)
+
+    def log_probabilities(self, x: np.ndarray) -> np.ndarray:
+        """Trials by options."""
+        log_odds = np.vstack([np.zeros(len(self.scored)), self.log_odds(x[None, self.slots])[0]])
+        log_odds -= log_odds.max(axis=0)
+        return (log_odds - np.log(np.exp(log_odds).sum(axis=0))).T
+
+    def log_likelihoods(self, x: np.ndarray) -> np.ndarray:
+        """Each trial's share, which is 0 where it is not scored."""
+        return self.log_probabilities(x)[np.arange(len(self.scored)), self.scored] * (self.scored >= 0)
+
+
+@dataclass(frozen=True, eq=False)
+class Likelihood:
+    """The sum over runs of trials that may share parameters. `names` says what each entry of the vector is."""
+
+    parts: Sequence[Choices]
+    names: Sequence[str]
+
+    @cached_property
+    def low(self) -> np.ndarray:
+        return np.array([RANGES[name].low for name in self.names], float)
+
+    @cached_property
+    def high(self) -> np.ndarray:
+        return np.array([RANGES[name].high for name in self.names], float)
+
+    def at(self, x: np.ndarray) -> Point:
+        from circuit.analysis.behaviour.softmax import score
+
+        steps = np.where(x + STEP > self.high, -STEP, STEP)
+        total, gradient, information = 0.0, np.zeros(len(x)), np.zeros((len(x), len(x)))
+        for part in self.parts:
+            slots = part.slots
+            values = x[slots] + np.eye(len(slots) + 1, len(slots), -1) * steps[slots]
+            share, slope, curvature = score(part.log_odds(values), steps[slots], part.scored)
+            total += share
+            gradient[slots] += slope
+            information[slots[:, None], slots] += curvature
+        return Point(x, total, gradient, information)
