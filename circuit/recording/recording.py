@@ -1,16 +1,24 @@
 """The one container for a recording, synthetic or real."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-# Far below any sampling period, and above the rounding of a clock that reads 10⁶ s.
-EDGE_TOLERANCE = 1e-8
+from circuit.errors import InputError, unknown
+from circuit.recording import clocks
+from circuit.recording.cells import widen
+from circuit.recording.codes import task_of
+from circuit.recording.columns import numbers
+from circuit.recording.limits import check_limit
+from circuit.recording.names import find
+from circuit.recording.order import anchor, session_numbers
+from circuit.recording.windows import count_spikes
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Recording:
     """Trials, and the units that were recorded during them. Times are in seconds.
 
@@ -30,6 +38,10 @@ class Recording:
         For a synthetic recording: the configuration, seed, versions and the count of neurons.
     name
         What reports call the recording.
+    notes
+        How the file was read: each recoding, reordering and renaming, as a sentence.
+    unreadable
+        For each standard column that is ambiguous, the cause and remedy. Its cells are in `<column>_unread`.
     """
 
     trials: pd.DataFrame
@@ -39,20 +51,116 @@ class Recording:
     observed: tuple[np.ndarray, ...] | None = None
     metadata: dict[str, Any] = field(default_factory=dict)
     name: str = "recording"
+    notes: tuple[str, ...] = ()
+    unreadable: dict[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        for name, each in ("spikes", self.spikes), ("observed", self.observed):
+            if each is not None and len(each) != len(self.units):
+                raise InputError(f"`{name}` has {len(each)} entries for {len(self.units)} units. Give one for each.")
+        if self.counts is not None and np.shape(self.counts) != (len(self.trials), len(self.units)):
+            raise InputError(f"`counts` must be {len(self.trials)} trials by {len(self.units)} units.")
+        if self.spikes is not None:
+            object.__setattr__(self, "spikes", tuple(map(_ascending, self.spikes)))
+
+    def __repr__(self) -> str:
+        return f"<Recording {self.name!r}: {len(self.trials)} trials, {len(self.units)} units>"
+
+    @property
+    def task(self) -> str | None:
+        """The task that the columns show: "pst", "two-step" or None."""
+        return "two-step" if "common" in self.unreadable else task_of(self.trials)
+
+    def require(self, *columns: str) -> list[str]:
+        """The trial columns of those names, whatever their case and spaces, or an error that says what to do."""
+        found = []
+        for name in columns:
+            if (column := find(name, [*self.trials.columns, *self.unreadable])) is None:
+                hint = f"If the file calls it something else, use --column {name}=NAME."
+                raise InputError(f"{self.name}: {unknown('trial column', name, self.trials.columns)} {hint}")
+            if column in self.unreadable:
+                raise InputError(f"{self.name}: {self.unreadable[column]}")
+            found.append(column)
+        return found
+
+    def numbers(self, column: str) -> np.ndarray:
+        """A trial column as floats, with NaN where a value is missing, or an error that quotes a cell of text."""
+        (name,) = self.require(column)
+        return numbers(name, self.trials[name].reset_index(drop=True)).to_numpy()
+
+    def times(self, column: str) -> np.ndarray:
+        """A trial column as times on the clock of the spikes, with NaN where the event did not happen."""
+        trials = self.trials.reset_index(drop=True)
+        times = clocks.without_placeholders(pd.Series(self.numbers(column), name=column), trials)
+        clocks.check_within_trials(times, trials)
+        if self.spikes is not None and anchor(trials) is None:  # Loading had no time to compare with the spikes.
+            first, last = clocks.recorded_span(times.to_numpy(), self.spikes, self.name)
+            times = times.where(times.between(first, last))
+        return times.to_numpy()
 
     def binned(self, align: str, edges: np.ndarray) -> np.ndarray:
         """Spike counts, trials by bins by units, in the half-open bins between `edges` around a time column.
 
         A count is NaN where the trial lacks that time or the unit was not observed for the whole bin.
         """
-        assert self.spikes is not None
-        times = self.trials[align].to_numpy(float)[:, None] + np.asarray(edges) - EDGE_TOLERANCE
-        counts = np.empty((len(times), len(edges) - 1, len(self.spikes)))
-        for column, spikes in enumerate(self.spikes):
-            counts[:, :, column] = np.diff(np.searchsorted(spikes, times))
-        counts[np.isnan(times[:, 0])] = np.nan
-        return counts
+        if self.spikes is None:
+            raise InputError(f"{self.name} has no spike times. Give an NWB file with units, or a spikes.csv.")
+        edges = np.asarray(edges, float)
+        if edges.ndim != 1 or len(edges) < 2 or not np.isfinite(edges).all() or (np.diff(edges) <= 0).any():
+            raise InputError(f"A window must stop after it starts, but its edges are {edges.tolist()}.")
+        check_limit("counts in one array", len(self.trials) * (len(edges) - 1) * len(self.units), self.name)
+        return count_spikes(self.spikes, self.observed, self.times(align)[:, None] + edges)
 
     def count(self, align: str, start: float, stop: float) -> np.ndarray:
         """Spike counts, trials by units, in [start, stop) around a time column."""
         return self.binned(align, np.array([start, stop]))[:, 0]
+
+    def sessions(self) -> list["Recording"]:
+        """A recording for each subject and session, each subject's in order.
+
+        Every part has both columns. Where the file has neither, its name is the subject and the session is 1.
+        Where it has only the subject, its name is the session.
+        """
+        defaults = {"subject": self.name, "session": self.name if "subject" in self.trials else 1}
+        trials = self.trials.assign(**{name: value for name, value in defaults.items() if name not in self.trials})
+        groups = trials.groupby(session_numbers(trials)).indices.values()
+        return [
+            replace(
+                self,
+                trials=trials.iloc[rows].reset_index(drop=True),
+                counts=None if self.counts is None else self.counts[rows],
+            )
+            for rows in groups
+        ]
+
+    def save(self, path: str | Path) -> Path:
+        """Write an NWB file. An earlier file of that name stays whole until the new one is."""
+        from circuit.recording.nwb_write import write_nwb
+
+        return write_nwb(self, Path(path))
+
+    def to_tables(self, folder: str | Path) -> Path:
+        """Write a folder of CSV tables, which `circuit.load` reads back."""
+        from circuit.recording.tables_write import write_tables
+
+        return write_tables(self, Path(folder))
+
+    def to_pynapple(self) -> dict[str, Any]:
+        """The `units` as a TsGroup, the `trials` as an IntervalSet, and each event column as a Ts."""
+        from circuit.recording.exports import to_pynapple
+
+        return to_pynapple(self)
+
+    def to_neo(self) -> Any:
+        """A Neo Block of one Segment, with a SpikeTrain for each unit, the trials as an Epoch, and their Events."""
+        from circuit.recording.exports import to_neo
+
+        return to_neo(self)
+
+
+def _ascending(train: np.ndarray) -> np.ndarray:
+    """Sorted, finite float64. A train that already is so is not copied."""
+    train = widen(np.asarray(train))
+    if (train[1:] >= train[:-1]).all() and np.isfinite(train[:: max(len(train) - 1, 1)]).all():
+        return train
+    return np.sort(train[np.isfinite(train)])

@@ -1,0 +1,80 @@
+"""From the text in a column to numbers and truth values."""
+
+import numpy as np
+import pandas as pd
+
+MISSING = frozenset(
+    {"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nat", "null", "none", "-", "--", "–", "—", ".", "[]", "\\n"}
+)
+TRUTH = {"true": 1, "false": 0, "yes": 1, "no": 0, "t": 1, "f": 0, "y": 1, "n": 0}
+_POINT = r"[-+]?([1-9]\d{0,2}(,\d{3})+|\d*)(\.\d*)?(e[-+]?\d+)?"
+_COMMA = r"[-+]?([1-9]\d{0,2}(\.\d{3})+|\d*)(,\d*)?(e[-+]?\d+)?"
+
+
+def words(column: pd.Series) -> pd.Series:
+    """The cells as lower-case text without padding, and NaN where they are missing."""
+    text = column.astype(object).map(str).astype(object).str.strip().str.lower()
+    return text.mask(text.isin(MISSING))
+
+
+def typed(column: pd.Series, decimal_comma: bool = False) -> pd.Series:
+    """Numbers or truth values where every cell is one. Other text stays text.
+
+    "1,234" is a number only if other cells or `decimal_comma` show what its comma means.
+    """
+    if column.dtype == np.float32:
+        return pd.Series(widen(column.to_numpy()), column.index)
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "bif":
+        return column
+    text = words(column)
+    present = text.dropna()
+    if len(present) and present.isin(TRUTH).all():
+        truth = text.map(TRUTH).astype(float)
+        return truth.astype(bool) if len(present) == len(text) else truth
+    numbers = _numbers(present.str.replace("−", "-"), decimal_comma)
+    if numbers is None:
+        return column.astype(object).map(lambda cell: str(cell).strip() or np.nan, na_action="ignore")
+    return numbers.reindex(column.index)
+
+
+def _numbers(text: pd.Series, decimal_comma: bool) -> pd.Series | None:
+    if text.str.contains(",", regex=False).any():
+        point, comma = (text.str.fullmatch(pattern).all() for pattern in (_POINT, _COMMA))
+        if comma and (decimal_comma or not point):
+            text = text.str.replace(".", "").str.replace(",", ".")
+        elif point and not comma:
+            text = text.str.replace(",", "")
+    whole = len(text) and text.str.fullmatch(r"[-+]?\d{1,18}").all()
+    try:
+        # Python reads 1_2 as twelve.
+        return None if text.str.contains("_", regex=False).any() else text.astype(np.int64 if whole else float)
+    except ValueError:
+        return None
+
+
+def not_numbers(name: str, column: pd.Series) -> str:
+    """Why a column cannot serve as numbers."""
+    text = words(column).dropna()
+    odd = column[text.index[pd.to_numeric(text, errors="coerce").isna()]]
+    plain_text = odd[~odd.astype(str).str.fullmatch(r"[-+\d.,]+").astype(bool)]
+    if len(odd) and not len(plain_text):
+        return (
+            f"Column {name!r} has {odd.iloc[0]!r} in row {odd.index[0] + 1}, and its cells do not show whether a "
+            "comma marks decimals or thousands. Save the numbers with decimal points only."
+        )
+    cell = plain_text if len(plain_text) else column
+    return (
+        f"Column {name!r} must hold numbers, but row {cell.index[0] + 1} has {cell.iloc[0]!r}. "
+        f"Correct it, or give it a number: --recode '{name}:{cell.iloc[0]}=1'."
+    )
+
+
+def widen(values: np.ndarray) -> np.ndarray:
+    """As float64. A float32 becomes the shortest decimal that it stands for, so 28.262 stays 28.262."""
+    wide = np.asarray(values, float)
+    if values.dtype == np.float32:
+        exact = wide.copy()
+        for decimals in range(7, -1, -1):
+            rounded = exact.round(decimals)
+            np.copyto(wide, rounded, where=rounded.astype(np.float32) == values)
+    return wide

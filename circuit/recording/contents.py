@@ -1,0 +1,20 @@
+"""What a reader hands over: a file's tables and arrays, before their codes and clocks are checked."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+
+@dataclass
+class Contents:
+    """`metadata` is None unless this package wrote the file."""
+
+    trials: pd.DataFrame
+    units: pd.DataFrame = field(default_factory=lambda: pd.DataFrame({"unit": [], "area": []}))
+    spikes: tuple[np.ndarray, ...] | None = None
+    counts: np.ndarray | None = None
+    observed: tuple[np.ndarray, ...] | None = None
+    metadata: dict[str, Any] | None = None
+    notes: list[str] = field(default_factory=list)

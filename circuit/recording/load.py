@@ -1,0 +1,169 @@
+"""From a file, a folder or a table to a checked Recording."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from circuit.errors import InputError
+from circuit.recording.cells import typed
+from circuit.recording.clocks import recorded_span
+from circuit.recording.columns import ColumnMapping, TableRules, parse
+from circuit.recording.contents import Contents
+from circuit.recording.limits import check_limit
+from circuit.recording.names import UNKNOWN_AREA, distinct, labels, standardise
+from circuit.recording.order import anchor, in_order, session_numbers
+from circuit.recording.recording import Recording
+from circuit.recording.tables_read import read_folder, read_table
+from circuit.recording.trials import clean_trials
+from circuit.recording.windows import without
+
+Source = str | os.PathLike | pd.DataFrame | Recording
+
+
+def load(source: Source, columns: ColumnMapping | None = None) -> Recording:
+    """Read a recording.
+
+    Parameters
+    ----------
+    source
+        An NWB file, a trials table, a folder of tables, a DataFrame of trials, or a Recording.
+    columns
+        A mapping from the standard columns to the file's own, or a TOML file that holds one.
+
+    Returns
+    -------
+    Recording
+        With every row of the file, in order, in standard codes. Its `notes` say what was changed.
+
+    Examples
+    --------
+    >>> trials = pd.DataFrame({"Side": ["left", "right", None], "Reward": [True, False, False]})
+    >>> load(trials, {"choice": "side"}).trials["choice"].tolist()
+    [0, 1, -1]
+    """
+    rules = parse(columns)
+    return assemble(read(source, rules), rules, source)
+
+
+def load_all(sources: Source | Iterable[Source], columns: ColumnMapping | None = None) -> list[Recording]:
+    """Read one recording or many, and give each a name of its own."""
+    given = [sources] if isinstance(sources, Source) else list(sources)
+    if not given:
+        raise InputError("No recording was given. Name at least one file or folder.")
+    paths = [Path(source).resolve() for source in given if isinstance(source, str | os.PathLike)]
+    if twice := [path for path in paths if paths.count(path) > 1]:
+        raise InputError(f"{twice[0]} is given twice, which would count its data twice. Give it once.")
+    recordings = [load(source, columns) for source in given]
+    names = distinct(recording.name for recording in recordings)
+    return [
+        each if each.name == name else replace(each, name=name) for each, name in zip(recordings, names, strict=True)
+    ]
+
+
+def read(source: Source, rules: dict[str, TableRules]) -> Contents:
+    if isinstance(source, Recording):
+        units = rules["units"].apply(source.units, "units")
+        trials = standardise(source.trials, "trials", source.name)
+        return Contents(trials, units, source.spikes, source.counts, source.observed, source.metadata, [*source.notes])
+    if isinstance(source, pd.DataFrame):
+        named_index = any(name is not None and name not in source for name in source.index.names)
+        return Contents(standardise(source.reset_index() if named_index else source, "trials", "The table"))
+    path = Path(source).expanduser()
+    if path.is_dir():
+        return read_folder(path, rules)
+    if not path.is_file():
+        raise InputError(f"There is no file or folder {path}. Check the path.")
+    if path.suffix.lower() in (".nwb", ".h5", ".hdf5"):
+        from circuit.recording.nwb_read import read_nwb
+
+        return read_nwb(path, rules)
+    return Contents(read_table(path, "trials", rules["trials"]))
+
+
+def assemble(contents: Contents, rules: dict[str, TableRules], source: Source) -> Recording:
+    name = name_of(source)
+    if contents.trials.empty:
+        remedy = "Add one, or put a trials.csv in a folder with the spikes."
+        raise InputError(" ".join([f"{name} has no trials table, or an empty one.", remedy, *contents.notes]))
+    check_limit("trials", len(contents.trials), name)
+    clean = clean_trials(contents.trials, rules["trials"], contents.metadata is not None, name)
+    notes = contents.notes + clean.notes
+    order = in_order(clean.table, name)
+    if (np.diff(order) < 0).any():
+        notes.append("The trials were out of order, and are sorted.")
+    earlier = source.unreadable if isinstance(source, Recording) else {}
+    recording = Recording(
+        clean.table.iloc[order].reset_index(drop=True),
+        _clean_units(contents.units, notes),
+        contents.spikes,
+        None if contents.counts is None else np.asarray(contents.counts, float)[order],
+        contents.observed,
+        contents.metadata or {},
+        name,
+        tuple(notes),
+        {column: why for column, why in earlier.items() if column not in clean.table} | clean.unreadable,
+    )
+    if isinstance(source, Recording):  # Its clocks were checked when it was read, or are its maker's own.
+        return recording
+    time = rules["spikes"].rules.get("time")
+    return _on_one_clock(recording, vouched=time is not None and time.offset is not None)
+
+
+def name_of(source: Source) -> str:
+    if isinstance(source, Recording | pd.DataFrame):
+        return source.name if isinstance(source, Recording) else "table"
+    path = Path(os.path.abspath(source))
+    if path.is_dir():
+        return path.name
+    stem = Path(path.name.removesuffix(".gz")).stem
+    return path.parent.name or stem if stem.lower() == "trials" else stem
+
+
+def _clean_units(units: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    if units.empty:
+        return units
+    units = units.reset_index(drop=True)
+    ids = labels(units["unit"])
+    if (names := distinct(ids)) != ids:
+        notes.append("Some units share an id. They stay separate, and the later ones are named id#2, id#3 ...")
+    given = units.get("area", pd.Series("", units.index)).astype(object).fillna("")
+    areas = [str(area).strip() or UNKNOWN_AREA for area in given]
+    spelling = {area.casefold(): area for area in reversed(areas)}
+    others = {name: typed(units[name]) for name in units if name not in ("unit", "area")}
+    return pd.DataFrame({"unit": names, "area": [spelling[area.casefold()] for area in areas], **others})
+
+
+def _on_one_clock(recording: Recording, vouched: bool) -> Recording:
+    column = anchor(recording.trials)
+    if recording.spikes is None or column is None:
+        return recording
+    times = recording.trials[column]
+    spans = times.groupby(session_numbers(recording.trials)).agg(["min", "max"]).dropna().sort_values("min")
+    if (spans["min"].to_numpy()[1:] <= spans["max"].to_numpy()[:-1]).any():
+        raise InputError(
+            f"The sessions of {recording.name} overlap in time, so its spikes cannot be matched to their trials. "
+            "Give each session its own file or folder."
+        )
+    held = recording.observed
+    first, last = recorded_span(times.to_numpy(), recording.spikes, recording.name, vouched, partial=held is not None)
+    if held is not None:
+        _check_observed(recording.spikes, held, recording.name)
+    if np.isinf([first, last]).all():
+        return recording
+    gaps = np.array([[-np.inf, first], [last, np.inf]])
+    held = held or (np.array([[-np.inf, np.inf]]),) * len(recording.units)
+    note = f"{(~times.dropna().between(first, last)).sum()} trials lie outside the span of the spikes, as not observed."
+    return replace(recording, observed=tuple(without(rows, gaps) for rows in held), notes=(*recording.notes, note))
+
+
+def _check_observed(spikes: tuple[np.ndarray, ...], observed: tuple[np.ndarray, ...], name: str) -> None:
+    inside = sum(np.diff(np.searchsorted(train, rows)).sum() for train, rows in zip(spikes, observed, strict=True))
+    if inside < 0.01 * sum(map(len, spikes)):
+        raise InputError(
+            f"The spikes of {name} lie outside their units' observed intervals, so the two are on different clocks "
+            "or in different time units. Give both in seconds, on the clock of the trials."
+        )

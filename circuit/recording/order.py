@@ -1,0 +1,59 @@
+"""Sessions, and the order of trials within them."""
+
+import numpy as np
+import pandas as pd
+
+from circuit.errors import InputError
+from circuit.recording.names import SESSION, TIMES
+
+
+def session_numbers(trials: pd.DataFrame) -> np.ndarray:
+    """Each trial's session, numbered in order: subjects as they appear, and their sessions by number or date."""
+    keys = pd.DataFrame({"all": 0}, index=trials.index)
+    for name in (name for name in SESSION if name in trials):
+        codes, found = pd.factorize(trials[name])
+        ordered = name == "session" and found.astype(str).str.fullmatch(r"\d{4}-\d\d-\d\d.*").all()
+        if name == "session" and (ordered or found.dtype.kind in "if"):
+            codes = pd.factorize(trials[name], sort=True)[0]
+        elif name == "session":
+            codes = trials.groupby([key for key in SESSION if key in trials], sort=False, dropna=False).ngroup()
+        keys[name] = codes
+    return keys.groupby(list(keys)).ngroup().to_numpy()
+
+
+def anchor(trials: pd.DataFrame) -> str | None:
+    """The time column that places the most trials."""
+    counts = {name: trials[name].count() for name in TIMES if name in trials and trials[name].nunique() > 1}
+    return max(counts, key=lambda name: counts[name], default=None)
+
+
+def in_order(trials: pd.DataFrame, source: object) -> np.ndarray:
+    """The rows in order of time, or else of `trial`. A table whose sessions are each in order stays as it is."""
+    sessions = session_numbers(trials)
+    key = anchor(trials)
+    if key is None and "trial" in trials and trials["trial"].dtype.kind in "if":
+        key = None if pd.DataFrame({"session": sessions, "key": trials["trial"]}).duplicated().any() else "trial"
+    # A trial that lacks the key stays after the row above it.
+    places = trials[key].groupby(sessions).ffill().fillna(-np.inf).to_numpy() if key else np.arange(len(trials))
+    order = np.lexsort((places, sessions))
+    if key in TIMES:
+        repeats = trials.duplicated() & trials[key].notna()
+        if repeats.any():
+            raise InputError(f"Row {repeats.argmax() + 1} of the trials of {source} repeats an earlier row. Remove it.")
+        for _, times in trials[key].dropna().groupby(sessions[trials[key].notna()]):
+            _refuse_restarts(times, source)
+    contiguous = np.count_nonzero(np.diff(sessions)) == sessions.max()
+    return np.arange(len(trials)) if contiguous and (order == np.argsort(sessions, kind="stable")).all() else order
+
+
+def _refuse_restarts(times: pd.Series, source: object) -> None:
+    """Sorting would shuffle unlabelled sessions together. Their sign is trials closer than any two in the file."""
+    steps = np.diff(times)
+    back = np.flatnonzero(steps < 0)
+    if 0 < len(back) < len(steps) / 5 and (steps > 0).any():
+        crowded = np.diff(np.sort(times)) < 0.9 * steps[steps > 0].min()
+        if crowded.sum() > max(2, 0.02 * len(steps)):
+            raise InputError(
+                f"In {source}, {times.name} starts again at trial row {times.index[back[0] + 1] + 1}, so the table "
+                "seems to hold several sessions. Add a session column, or name it: --column session=NAME."
+            )

@@ -1,0 +1,146 @@
+"""Read a trials table, or a folder of tables."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from circuit.errors import InputError
+from circuit.recording.columns import TableRules, numbers
+from circuit.recording.contents import Contents
+from circuit.recording.counts import read_counts
+from circuit.recording.delimited import read_delimited
+from circuit.recording.limits import check_limit
+from circuit.recording.names import SESSION, STANDARD, find, labels, plain, standardise
+from circuit.recording.stamp import read_stamp
+
+STAMP_FILE = "recording.json"
+ENDINGS = tuple(ending + packed for ending in (".csv", ".tsv", ".txt") for packed in ("", ".gz"))
+# Where each probe numbers its units from the start, these columns tell the units apart.
+PLACES = ("area", "probe", "shank", "tetrode", *SESSION)
+
+
+def read_folder(folder: Path, rules: dict[str, TableRules]) -> Contents:
+    stamp = folder / STAMP_FILE
+    metadata = read_stamp(stamp.read_bytes(), folder) if stamp.is_file() else None
+    paths = {table: path for table in STANDARD if (path := _locate(folder, table))}
+    if "trials" not in paths:
+        raise InputError(f"{folder} has no trials table. Add a trials.csv, or give the path of an NWB file.")
+    if "spikes" in paths and "counts" in paths:
+        raise InputError(f"{folder} has both {paths['spikes'].name} and {paths['counts'].name}. Keep only one.")
+    own = metadata is not None
+    contents = Contents(read_table(paths["trials"], "trials", rules["trials"], own), metadata=metadata)
+    tables = {table: _mapped(paths[table], table, rules[table], own) for table in ("units", "spikes") if table in paths}
+    units = tables["units"].drop_duplicates(ignore_index=True) if "spikes" in paths and "units" in paths else None
+    if "counts" in paths:
+        contents.units, contents.counts = read_counts(paths["counts"], contents.trials, tables.get("units"))
+    elif "spikes" in paths:
+        contents.units, contents.spikes = _spike_trains(tables["spikes"], units, paths["spikes"])
+        if "observed" in paths:
+            table = _mapped(paths["observed"], "observed", rules["observed"], own)
+            contents.observed = _observed(table, contents.units, paths["observed"])
+    elif "units" in paths:
+        contents.notes.append(f"{paths['units'].name} is left out, as there is no spikes.csv or counts.csv.")
+    return contents
+
+
+def read_table(path: Path, table: str, rules: TableRules, own: bool = False) -> pd.DataFrame:
+    """One table, with plain headers unless this package wrote it."""
+
+    def sources(*names: str) -> list[str]:
+        return [
+            source for name in names for source in (rules.rules[name].sources(name) if name in rules.rules else [name])
+        ]
+
+    frame = read_delimited(
+        path,
+        rules.known(table),
+        bulk=lambda name: table == "spikes" and find(name, sources("time")) is not None,
+        is_label=lambda name: (
+            find(name, sources("unit", *PLACES)) is not None
+            or (table == "spikes" and find(name, sources("time")) is None)
+        ),
+        limit="bytes in a spikes table" if table == "spikes" else "bytes in a table",
+    )
+    if own:
+        frame = frame.rename(columns=_unescaped)
+        for name in frame.columns[[dtype.kind == "O" for dtype in frame.dtypes]]:
+            frame[name] = frame[name].map(_unescaped)
+    frame.columns = [(name if own else plain(name)) or "row" for name in frame.columns]
+    return standardise(frame, table, path)
+
+
+def _unescaped(cell: object) -> object:
+    """Without the apostrophe that keeps a spreadsheet from running the text."""
+    return re.sub(r"^'(?=\s*[=+\-@])", "", cell) if isinstance(cell, str) else cell
+
+
+def _locate(folder: Path, table: str) -> Path | None:
+    found = sorted(path for path in folder.iterdir() if path.name.lower() in [table + end for end in ENDINGS])
+    if len(found) > 1:
+        raise InputError(f"{folder} has both {found[0].name} and {found[1].name}. Keep only one.")
+    return found[0] if found else None
+
+
+def _mapped(path: Path, table: str, rules: TableRules, own: bool) -> pd.DataFrame:
+    frame = rules.apply(read_table(path, table, rules, own), table)
+    for name in STANDARD[table]:
+        if name not in frame and name != "area":
+            raise InputError(
+                f"{path} has no column {name!r}, only {', '.join(frame.columns[:20])}. "
+                f"Name it with --column {table}.{name}=NAME."
+            )
+    if frame["unit"].isna().any():
+        raise InputError(f"{path} has no unit in row {frame['unit'].isna().argmax() + 1}. Fill in every row.")
+    return frame
+
+
+def _spike_trains(
+    spikes: pd.DataFrame, units: pd.DataFrame | None, path: Path
+) -> tuple[pd.DataFrame, tuple[np.ndarray, ...]]:
+    check_limit("spikes", len(spikes), path)
+    if units is None:
+        units = spikes[[name for name in ("unit", *PLACES) if name in spikes]].drop_duplicates()
+        units = units.assign(unit=labels(units["unit"])).drop_duplicates()
+        units = units.sort_values("unit", kind="stable", ignore_index=True)
+    check_limit("units", len(units), path)
+    return units, tuple(_by_unit(spikes, _times(spikes, "time", path), units, path))
+
+
+def _observed(table: pd.DataFrame, units: pd.DataFrame, path: Path) -> tuple[np.ndarray, ...]:
+    rows = np.column_stack([_times(table, end, path) for end in ("start_time", "stop_time")])
+    if not (rows[:, 0] <= rows[:, 1]).all():
+        raise InputError(f"Every row of {path} needs a start_time, and a stop_time that is not before it.")
+    return tuple(held if len(held) else np.array([[-np.inf, np.inf]]) for held in _by_unit(table, rows, units, path))
+
+
+def _times(table: pd.DataFrame, name: str, path: Path) -> np.ndarray:
+    try:
+        return numbers(name, table[name]).to_numpy()
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def _by_unit(table: pd.DataFrame, values: np.ndarray, units: pd.DataFrame, path: Path) -> list[np.ndarray]:
+    """The values of each row of `units`."""
+    keys = [name for name in ("unit", *PLACES, "channel") if name in table and name in units]
+    rows = {key: row for row, key in enumerate(_keys(units, keys))}
+    if len(rows) < len(units):
+        repeated = units["unit"][units.duplicated(keys, keep=False)].tolist() or units["unit"].tolist()
+        raise InputError(
+            f"The units table lists unit {repeated[0]} more than once, and {path} does not say which is meant. "
+            "Give each unit its own id, or add an area or probe column to both tables."
+        )
+    groups = table.groupby(keys, observed=True, dropna=False, sort=False).ngroup().to_numpy()
+    first = pd.Series(groups).drop_duplicates().sort_values().index
+    found = _keys(table.iloc[first], keys)
+    if unlisted := [key for key in found if key not in rows]:
+        raise InputError(f"{path} has unit {' in '.join(unlisted[0])}, which the units table lacks. Add it there.")
+    owners = np.array([rows[key] for key in found], np.uint16)[groups]
+    ends = np.cumsum(np.bincount(owners, minlength=len(units)))
+    return np.split(values[np.argsort(owners, kind="stable")], ends[:-1])
+
+
+def _keys(table: pd.DataFrame, keys: list[str]) -> list[tuple[str, ...]]:
+    return list(zip(*(map(str, labels(table[name])) for name in keys), strict=True))
