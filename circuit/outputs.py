@@ -1,7 +1,7 @@
 """Outputs that appear whole or not at all, and in which users' text stays text."""
 
+import errno
 import json
-import math
 import os
 import re
 import shutil
@@ -10,7 +10,7 @@ import threading
 import uuid
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from hashlib import sha256
+from hashlib import file_digest, sha256
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -80,7 +80,7 @@ def atomic_folder(path: str | Path) -> Iterator[Path]:
             _flush(new / name)
         with _uninterrupted():
             if path.exists():
-                _merge(new, path, list(files))
+                _merge(new, path, files)
             else:
                 path.parent.mkdir(parents=True, exist_ok=True)
                 new.rename(path)
@@ -88,10 +88,12 @@ def atomic_folder(path: str | Path) -> Iterator[Path]:
 
 def write_table(frame: "pd.DataFrame", path: str | Path) -> None:
     """Write UTF-8 CSV with no index. Text that a spreadsheet would run gets a leading apostrophe."""
+    import pandas as pd
+
     safe = frame.rename(columns=_defuse)
     for position, dtype in enumerate(frame.dtypes):
         if dtype.kind not in "biufcmM":
-            safe.isetitem(position, frame.iloc[:, position].astype(object).map(_defuse).astype(object))
+            safe.isetitem(position, pd.Series(map(_defuse, frame.iloc[:, position]), frame.index, dtype=object))
     with atomic_file(path) as temporary:
         # With this line end, a cell that holds either character is quoted and so cannot start a row.
         safe.to_csv(temporary, index=False, lineterminator="\r\n")
@@ -115,6 +117,8 @@ def safe_name(text: object) -> str:
 def _scratch(path: Path) -> Iterator[Path]:
     """A hidden folder on the same disk as `path`. It is locked while in use, so what a kill left can be told."""
     home = path if os.path.isdir(path) else next(each for each in path.parents if os.path.exists(each))
+    if not home.is_dir():
+        raise NotADirectoryError(errno.ENOTDIR, f"{home} is a file")
     for left in home.glob(f"{UNFINISHED}*/"):
         with suppress(OSError), _holding(left):
             pass
@@ -136,16 +140,15 @@ def _holding(scratch: Path) -> Iterator[None]:
                 lock.unlink()
 
 
-def _merge(new: Path, folder: Path, names: list[str]) -> None:
-    manifest = folder / MANIFEST
-    listed = json.loads(manifest.read_text(encoding="utf-8")) if manifest.exists() else {}
-    inside = {name: stamp for name, stamp in listed.items() if folder in (folder / name).resolve().parents}
-    ours = {name for name, stamp in inside.items() if (folder / name).is_file() and _stamp(folder / name) == stamp}
+def _merge(new: Path, folder: Path, files: dict[str, str]) -> None:
+    ours = {name: stamp for name, stamp in _listed(folder).items() if _stamp(folder / name) == stamp}
     # A recording describes itself and may be this output's input, so only other recordings supersede it.
-    has_recordings = any(name.endswith(".nwb") for name in names)
-    stale = {name for name in ours.difference(names) if has_recordings or not name.endswith(".nwb")}
-    in_the_way = {name for name in names if name not in ours and (folder / name).exists()}
-    for name in names:  # before anything moves, since a full disk can refuse a folder
+    has_recordings = any(name.endswith(".nwb") for name in files)
+    kept = {name: stamp for name, stamp in ours.items() if name.endswith(".nwb") and not has_recordings}
+    (new / MANIFEST).write_text(json.dumps(kept | files), encoding="utf-8")
+    stale = ours.keys() - files.keys() - kept.keys()
+    in_the_way = {name for name in files if name not in ours and (folder / name).exists()}
+    for name in files:  # before anything moves, since a full disk can refuse a folder
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
     for name in stale | in_the_way:
         (folder / EARLIER / name).parent.mkdir(parents=True, exist_ok=True)
@@ -153,8 +156,21 @@ def _merge(new: Path, folder: Path, names: list[str]) -> None:
         aside = folder / EARLIER / name
         spares = (aside.with_stem(f"{aside.stem}-{n}") if n > 1 else aside for n in count(1))
         (folder / name).rename(next(spare for spare in spares if not spare.exists()))
-    for name in [*names, MANIFEST]:
+    for name in [*files, MANIFEST]:
         (new / name).replace(folder / name)
+
+
+def _listed(folder: Path) -> dict[str, str]:
+    """The stamps of the files that the last output put in `folder`. If the list is lost, all count as the user's."""
+    try:
+        listed = dict(json.loads((folder / MANIFEST).read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return {}
+    return {
+        name: stamp
+        for name, stamp in listed.items()
+        if folder in (folder / name).resolve().parents and (folder / name).is_file()
+    }
 
 
 @contextmanager
@@ -175,7 +191,7 @@ def _uninterrupted() -> Iterator[None]:
 def _stamp(file: Path) -> str:
     """Tells a file that was written here from one that the user has since changed. It survives a copy."""
     with file.open("rb") as stream:
-        return f"{file.stat().st_size}:{sha256(stream.read(1 << 24)).hexdigest()[:16]}"
+        return file_digest(stream, "sha256").hexdigest()[:16]
 
 
 def _flush(file: Path) -> None:
@@ -193,6 +209,6 @@ def _plain(value: Any) -> Any:
         return {str(key): _plain(each) for key, each in value.items()}
     if isinstance(value, list | tuple):
         return [_plain(each) for each in value]
-    if isinstance(value, float) and not math.isfinite(value):
+    if repr(value) in ("nan", "inf", "-inf", "<NA>"):
         return None
     return str(value) if isinstance(value, Path) else value

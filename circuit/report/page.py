@@ -12,7 +12,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from matplotlib.figure import Figure
 
 from circuit.outputs import atomic_file, safe_name
-from circuit.report.style import save_figure
+from circuit.report.style import laid_out, save_figure
 from circuit.report.tables import format_table
 
 PIXELS_PER_INCH = 96
@@ -93,7 +93,8 @@ def _save(folder: Path, name: str, figure: Figure, taken: set[str]) -> dict[str,
         stem = f"{safe_name(name)}-{repeat}"
     taken.add(stem.casefold())
     svg = folder / "figures" / f"{stem}.svg"
-    save_figure(figure, svg)
-    save_figure(figure, svg.with_suffix(".pdf"))
+    with laid_out(figure):
+        save_figure(figure, svg)
+        save_figure(figure, svg.with_suffix(".pdf"))
     width, height = (round(inches * PIXELS_PER_INCH) for inches in figure.get_size_inches())
     return {"name": name, "stem": stem, "width": width, "height": height, "svg": b64encode(svg.read_bytes()).decode()}

@@ -1,5 +1,7 @@
 """The look of every figure. Nothing here changes matplotlib's global state or opens a window."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -91,3 +93,17 @@ def save_figure(plot: Figure | Axes, path: str | Path, **options: Any) -> None:
     """
     with atomic_file(path) as temporary, mpl.rc_context(_EDITABLE_TEXT):
         plot.figure.figure.savefig(temporary, **{"dpi": 200} | options)
+
+
+@contextmanager
+def laid_out(canvas: Figure) -> Iterator[None]:
+    """Lay a figure out once for several saves. Otherwise each save lays it out twice, which is most of its time."""
+    engine = canvas.get_layout_engine()
+    if engine:
+        engine.execute(canvas)
+    with mpl.rc_context({"figure.autolayout": False, "figure.constrained_layout.use": False, "savefig.bbox": None}):
+        canvas.set_layout_engine(None)
+        try:
+            yield
+        finally:
+            canvas.set_layout_engine(engine)

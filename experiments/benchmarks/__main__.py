@@ -13,7 +13,7 @@ from pathlib import Path
 INTRODUCTION = """# Benchmarks
 
 ```sh
-pip install ".[benchmark]"                  # the peers
+pip install ".[benchmark]"                  # the peers; ANNarchy also needs CMake
 python -m experiments.benchmarks [NAME...]  # rewrites the named sections, or all of them
 ```
 
@@ -31,6 +31,9 @@ def main() -> None:
     if unknown := set(options.names).difference(names):
         parser.error(f"unknown benchmark {', '.join(unknown)}; choose from {', '.join(names)}")
     del sys.argv[1:]  # ANNarchy reads the command line on import
+    os.environ["PATH"] = (
+        f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"  # its build seeks Python there
+    )
     # Libraries read these on import, which is why the imports below wait.
     os.environ.update({f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "NUMBA")})
     skipped = []
