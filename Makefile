@@ -1,0 +1,28 @@
+# Each target first installs what it needs into .venv. PYTHON chooses the interpreter: 3.11 or newer.
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test lint
+
+run: .venv/has-circuit
+	$(BIN)/circuit run --out out
+
+test: .venv/has-test
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 $(ARGS)
+
+lint: .venv/has-test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit("circuit needs Python 3.11 or newer: make PYTHON=python3.12" if sys.version_info < (3, 11) else 0)'
+	$(PYTHON) -m venv .venv
+
+.venv/has-circuit: pyproject.toml | $(BIN)/pip
+	$(BIN)/python -m pip install --quiet --editable .
+	@touch $@
+
+.venv/has-test: pyproject.toml | $(BIN)/pip
+	$(BIN)/python -m pip install --quiet --editable ".[test]"
+	@touch $@ .venv/has-circuit
