@@ -1,6 +1,5 @@
 """The command line: a thin shell over the public functions."""
 
-import errno
 import os
 import signal
 import sys
@@ -11,7 +10,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from circuit.errors import CircuitError, InputError
+from circuit.errors import CircuitError, InputError, explain
 
 COMMANDS = ("run", "simulate", "compare", "fit", "analyze", "sweep", "power", "inspect", "export")
 
@@ -54,7 +53,8 @@ def main() -> None:
             _fail("Interrupted.", 1)
         if isinstance(error, SystemExit) or os.environ.get("CIRCUIT_DEBUG"):
             raise
-        _fail(f"Error: {_explain(error)}", 2 if isinstance(error, InputError) else 1)
+        hint = "" if isinstance(error, CircuitError | OSError) else "\nSet CIRCUIT_DEBUG=1 to see where this happened."
+        _fail(f"Error: {explain(error)}{hint}", 2 if isinstance(error, InputError) else 1)
 
 
 def _catch_interrupts() -> list[int]:
@@ -69,16 +69,6 @@ def _catch_interrupts() -> list[int]:
         if number.name in ("SIGINT", "SIGTERM", "SIGHUP") and signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, interrupt)
     return received
-
-
-def _explain(error: BaseException) -> str:
-    if isinstance(error, CircuitError):
-        return str(error)
-    if isinstance(error, MemoryError):
-        return "Out of memory. Use fewer trials or units, or a larger machine."
-    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-        return f"Cannot finish writing: {os.strerror(error.errno)}. Free some space, or choose another output path."
-    return f"{type(error).__name__}: {error}\nSet CIRCUIT_DEBUG=1 to see where this happened."
 
 
 def _fail(message: str, status: int) -> NoReturn:
