@@ -69,7 +69,7 @@ PRESETS: dict[str, dict[str, float]] = {
     "forgetting": {"forgetting": 0.1},
     "strong-gain": {"alpha_minus": 1.0},
 }
-FIELDS = np.dtype([(name, float) for name in ValueModel().constants()])
+FIELDS = np.dtype([(name, float) for name in ValueModel.parse({}).constants()])
 
 
 def encode(trials: pd.DataFrame) -> tuple[np.ndarray, ...]:

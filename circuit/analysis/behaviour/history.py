@@ -72,7 +72,7 @@ def history_regression(trials: pd.DataFrame, all_trials: bool = False, lags: int
     design = _design(trials, lags, all_trials).to_numpy()[choice >= 0]
     beta, covariance, status = _logistic(np.column_stack([design, np.ones(len(design))]), choice[choice >= 0])
     beta, covariance = beta[:-1], covariance[:-1, :-1]
-    indices = {}
+    indices: dict[str, float] = {}
     for name, signs in index_weights(lags).items():
         indices |= {name: float(signs @ beta), f"{name}_se": float(np.sqrt(signs @ covariance @ signs))}
     weights = pd.DataFrame({"kind": np.repeat(KINDS, lags), "lag": np.tile(np.arange(lags) + 1, len(KINDS))})

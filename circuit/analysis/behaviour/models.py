@@ -64,10 +64,10 @@ class Model:
     held: Mapping[str, Any] = field(default_factory=dict)
 
     def holding(self, values: Mapping[str, Any]) -> "Model":
-        """The same model with more parameters held. Those that define it stay as they are."""
-        free = [name for name in self.free if name not in values]
-        absent = {weight for weight in _WEIGHTS if weight not in self.free}
-        return replace(self, free=free, held={k: v for k, v in values.items() if k not in absent} | dict(self.held))
+        """The same model with these parameters held at these values."""
+        idle = [rate for rate, weight in WEIGHT_OF.items() if values.get(weight) in (0, "0")]
+        free = [name for name in self.free if name not in values and name not in idle]
+        return replace(self, free=free, held={**self.held, **values})
 
     def constants(self, task: str) -> dict[str, float]:
         """Everything that the task's step function reads, checked, with defaults for the free parameters."""
@@ -77,8 +77,8 @@ class Model:
         for name in self.free:
             if name not in RANGES or name not in constants:
                 raise unknown("free parameter", name, [each for each in RANGES if each in constants])
-        if not self.free:
-            raise InputError(f"Model {self.name!r} has no free parameter left. Hold fewer.")
+        if not self.free or len(set(self.free)) < len(self.free):
+            raise InputError(f"Model {self.name!r} needs at least one free parameter, and each named once.")
         return constants
 
 
@@ -96,7 +96,8 @@ def mixture(name: str) -> Model:
         raise InputError("A mixture has one planner: choose mb or mb1.")
     weights = [weight for agent, weight in _AGENT_WEIGHTS.items() if agent in agents or f"{agent}1" in agents]
     rates = [rate for rate, weight in WEIGHT_OF.items() if weight in weights]
-    return Model(name, weights + rates, {"update_both_ports": False} if "mb1" in agents else {})
+    held: dict[str, Any] = {weight: 0 for weight in _WEIGHTS if weight not in weights}
+    return Model(name, weights + rates, held | ({"update_both_ports": False} if "mb1" in agents else {}))
 
 
 _FULL = ["alpha", "forgetting", "shift", "q0", "omega1"]
@@ -136,3 +137,14 @@ def find_model(model: str | Model | None, task: str) -> Model:
     if model not in named:
         raise unknown("model", model, named)
     return named[model]
+
+
+def rivals(model: Model, task: str, held: Mapping[str, Any]) -> list[Model]:
+    """The task's other models. They hold the same values as `model`, except those that define them."""
+    others = [each.holding({k: v for k, v in held.items() if k not in each.held}) for each in MODELS[task]]
+    found = [model]
+    for other in others:
+        same = any((set(other.free), other.held) == (set(each.free), each.held) for each in found)
+        if other.free and not same:
+            found.append(replace(other, name=f"{other.name} (built in)") if other.name == model.name else other)
+    return found[1:]

@@ -14,11 +14,13 @@ def observed_task(trials: pd.DataFrame, task: str) -> ProblemSolvingTask | TwoSt
     if task == "two-step":
         crossed, common = transitions(trials)
         forced = trials["forced"][trials["choice"] >= 0].mean()
-        return TwoStepTask(crossed=crossed, common=max(common, 0.501), forced=forced)
+        return TwoStepTask.parse({"crossed": crossed, "common": max(common, 0.501), "forced": forced})
     problems = trials.groupby(problem_numbers(trials)).agg(rewards=("reward", "sum"), target=("target", "max"))
     whole = problems.iloc[:-1].query("rewards > 1")  # the last may have been cut off
     if len(whole) < 2:
-        return ProblemSolvingTask()
+        return ProblemSolvingTask.parse({})
     lengths, counts = np.unique(whole["rewards"] - 1, return_counts=True)
     moves = float(np.mean(np.diff(whole["target"]) != 0))
-    return ProblemSolvingTask(repetitions=lengths.tolist(), repetition_odds=counts.tolist(), target_moves=moves)
+    return ProblemSolvingTask.parse(
+        {"repetitions": lengths.tolist(), "repetition_odds": counts.tolist(), "target_moves": moves}
+    )

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -78,6 +79,12 @@ class SessionFit:
         """95% profile-likelihood intervals, and whether each parameter is on a bound or unconstrained."""
         return profile_intervals(self.likelihood, self.best)
 
+    @property
+    def warnings(self) -> str:
+        """The parameters that sit on a bound or that the data do not constrain."""
+        flagged = zip(self.intervals["parameter"], self.intervals["status"], strict=True)
+        return "; ".join(f"{name} {status}" for name, status in flagged if status != "ok")
+
     @cached_property
     def summary(self) -> dict[str, Any]:
         """The estimates, `log_likelihood`, `n_trials` (those scored), `normalised_likelihood` and `predicted`."""
@@ -129,11 +136,8 @@ def fit_session(
 
 def fit_sessions(tables: Sequence[pd.DataFrame], task: str, model: str | Model | None = None) -> list[SessionFit]:
     """Fit each table, with spatial biases from the same subject's previous session. Fits come in the order given."""
-    previous = {
-        later: tables[earlier]
-        for order in by_subject(tables).values()
-        for earlier, later in zip(order, order[1:], strict=False)
-    }
+    orders = by_subject(tables).values()
+    previous = {later: tables[earlier] for order in orders for earlier, later in pairwise(order)}
     return [fit_session(trials, task, previous.get(position), model) for position, trials in enumerate(tables)]
 
 

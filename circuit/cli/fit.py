@@ -1,0 +1,58 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from circuit.cli.columns import Column, ColumnsFile, Recode, mapping
+
+
+def fit(
+    data: Annotated[list[Path], typer.Argument(metavar="DATA...", help="NWB files, trials tables or folders.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the tables and the report.")],
+    task: Annotated[
+        str | None, typer.Option(metavar="pst|two-step", help="By default, the task that the columns show.")
+    ] = None,
+    model: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="PST: full (default), constant-beta, no-forgetting, no-reset or win-stay-lose-shift. "
+            "Two-step: any of mb (or mb1), mf, csus, persev and bias, joined by +; by default mb+csus+persev+bias.",
+        ),
+    ] = None,
+    set: Annotated[
+        list[str] | None, typer.Option(metavar="KEY=VALUE", help="Hold a parameter at a value. Repeatable.")
+    ] = None,
+    compare: Annotated[bool, typer.Option(help="Compare with the task's other models.")] = True,
+    condition: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="Fit each parameter's change between its values.")
+    ] = None,
+    baseline: Annotated[
+        str | None, typer.Option(metavar="VALUE", help="The condition that changes are measured from.")
+    ] = None,
+    seed: Annotated[int, typer.Option(metavar="S", help="For the fitted model's simulated behaviour.")] = 0,
+    columns: ColumnsFile = None,
+    column: Column = None,
+    recode: Recode = None,
+) -> None:
+    """Fit a model to choices, and compare it with others."""
+    from circuit.commands.fit import fit
+
+    result = fit(
+        data,
+        out=out,
+        task=task,
+        model=model,
+        set=dict(text.partition("=")[::2] for text in set or ()),
+        compare=compare,
+        condition=condition,
+        baseline=baseline,
+        seed=seed,
+        columns=mapping(columns, column, recode),
+    )
+    shown = result.estimates.drop(columns="model")
+    print(shown.to_string(index=False, float_format="{:.3f}".format, max_rows=20))
+    flagged = (result.fits["warnings"] != "").sum()
+    if flagged:
+        print(f"In {flagged} of {len(shown)} fits, a parameter is on a bound or unconstrained: see fits.csv.")
+    print(f"Report: {out / 'report.html'}")

@@ -1,0 +1,178 @@
+"""The report of `fit`."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from circuit.analysis.behaviour.comparison import FOLDS
+from circuit.analysis.behaviour.study import Study
+from circuit.analysis.behaviour.trials import label
+from circuit.report.behaviour import plot_session, session_caption
+from circuit.report.behaviour_fits import plot_changes, plot_comparison, plot_parameter
+from circuit.report.behaviour_history import plot_history
+from circuit.report.page import Section, Verdict
+from circuit.report.style import figure
+from circuit.report.tables import format_number, format_p
+
+MOST_RATS = 12
+ACROSS = 3
+
+
+def lead(study: Study) -> str:
+    definition, count = study.sessions[0].definition, len(study.sessions)
+    omitted = sum(int((fit.trials["choice"] < 0).sum()) for fit in study.sessions)
+    held = ", ".join(f"{name} = {value}" for name, value in definition.held.items())
+    return (
+        f"The model {definition.name} was fitted by maximum likelihood to {count} {study.keys[-1]}{'s' * (count > 1)} "
+        f"of the {'problem-solving' if study.task == 'pst' else 'two-step'} task, on "
+        f"{study.estimates['n_trials'].sum():,} free choices. Trials with no choice, {omitted:,} in all, are left out."
+        + (f" It holds {held}." if held else "")
+    )
+
+
+def sections(study: Study) -> list[Section]:
+    found = [_changes(study)] if study.condition else []
+    found += [_parameters(study)]
+    found += [_history(study)] if study.task == "two-step" else []
+    found += [_comparison(study)] if study.rivals else []
+    found += [_behaviour(study), Section("All intervals", tables={"95% intervals": study.intervals}, collapsed=True)]
+    return found + ([Section("How the files were read", list(study.notes), collapsed=True)] if study.notes else [])
+
+
+def _grid(items: Sequence[Any], plot: Callable[[Any, Axes], Axes]) -> Figure:
+    canvas, panels = figure(-(-len(items) // ACROSS), min(len(items), ACROSS))
+    for item, ax in zip(items, panels.flat, strict=False):
+        plot(item, ax)
+    for ax in panels.flat[len(items) :]:
+        ax.remove()
+    return canvas
+
+
+def _parameters(study: Study) -> Section:
+    table, free = study.estimates.drop(columns="model"), study.sessions[0].definition.free
+    flagged = study.fits.loc[study.fits["warnings"] != "", [*study.keys, "warnings"]]
+    text = [
+        f"The normalised likelihood averages {table['normalised_likelihood'].mean():.3f}, where chance is "
+        f"{0.25 if study.task == 'pst' else 0.5}, and the model predicts {table['predicted'].mean():.0%} of choices. "
+        "Bars are 95% profile-likelihood intervals. Grey marks a parameter that the data do not constrain: its "
+        "interval spans over half of its range, or has no end. Do not interpret such an estimate."
+    ]
+    tables = {"Estimates": table.rename(columns=lambda name: name.replace("_likelihood", " likelihood"))}
+    tables |= {"Parameters on a bound or unconstrained": flagged} if len(flagged) else {}
+    grid = _grid(free, lambda name, ax: plot_parameter(study.intervals, name, ax))
+    return Section("Parameters", text, {"parameters": grid}, tables)
+
+
+def _history(study: Study) -> Section:
+    indices, rats = study.indices, [rows for _, rows in study.history.groupby("subject", sort=False)]
+    grid = _grid(rats[:MOST_RATS], lambda rows, ax: plot_history(rows, ax, legend=False))
+    grid.legend(*grid.axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=2, frameon=False)
+    text = [
+        "How each kind of earlier trial bears on repeating its choice. A planner repeats after a common reward and "
+        "after an uncommon omission. A model-free learner repeats after any reward. The model's lines come from its "
+        "own simulated choices." + (f" The first {MOST_RATS} subjects are drawn." if len(rats) > MOST_RATS else ""),
+        "The default regression scores free choices and restarts each session. “All trials” is the convention of "
+        "Miller's code, which scores forced choices too and runs across sessions.",
+    ]
+    for suffix, name in {"": "default", "_all_trials": "all-trials", "_simulated": "model's"}.items():
+        failed = indices[indices[f"status{suffix}"] != "ok"]
+        for status, rows in failed.groupby(f"status{suffix}"):
+            text.append(f"The {name} regression has no estimate for {', '.join(map(str, rows['subject']))}: {status}.")
+    columns = {"subject": "subject"}
+    for index, name in {"model_based": "model-based", "model_free": "model-free"}.items():
+        columns |= {
+            index: name,
+            f"{index}_se": "SE",
+            f"{index}_all_trials": "all trials",
+            f"{index}_simulated": "model",
+        }
+    planning = int((indices["model_based"] > 1.96 * indices["model_based_se"]).sum())
+    evidence = f"The model-based index is above zero, by its 95% interval, in {planning} of {len(indices)} subjects."
+    clear = planning > len(indices) / 2
+    return Section(
+        "Planning and habit",
+        text,
+        {"history": grid},
+        {"Indices": indices[list(columns)].rename(columns=columns)},
+        Verdict("Planning" if clear else "Not shown", evidence, "yes" if clear else "open"),
+    )
+
+
+def _comparison(study: Study) -> Section:
+    rows = study.comparison.assign(variance=study.comparison["delta_cv_se"] ** 2)
+    by_model = rows.groupby("model", sort=False)
+    totals = by_model[["delta_bic", "delta_cv", "variance"]].sum(min_count=1)
+    best = rows.loc[rows.groupby(study.keys, dropna=False)["bic"].idxmin(), "model"].value_counts()
+    table = pd.DataFrame(
+        {
+            "parameters": by_model["n_parameters"].first(),
+            "Δ BIC": totals["delta_bic"],
+            "best by BIC in": best.reindex(totals.index, fill_value=0),
+            "Δ held-out log-likelihood": totals["delta_cv"],
+            "SE": np.sqrt(totals["variance"]),
+        }
+    )
+    gain, margin = totals["delta_cv"].iloc[1:], 2 * table["SE"].iloc[1:]
+    better, worse = gain > margin, gain < -margin
+    groups = {"Better": better, "Not told apart": ~better & ~worse, "Worse": worse}
+    evidence = " ".join(f"{name}: {', '.join(gain.index[each])}." for name, each in groups.items() if each.any())
+    text = [
+        f"Each model is fitted in {FOLDS} folds, and scored on the {'problems' if study.task == 'pst' else 'trials'} "
+        "that were held out. Differences are from the fitted model, summed over fits; a lower BIC is better. Two "
+        "models are told apart where the held-out difference exceeds two standard errors."
+    ]
+    if "constant-beta" in totals.index:
+        text.append("At the published constants β moves by 6%, so choices rarely separate full from constant-beta.")
+    badge = "Another fits better" if better.any() else "Best" if worse.all() else "Not beaten"
+    verdict = Verdict(
+        badge, f"Against {totals.index[0]} on held-out choices. {evidence}", "no" if better.any() else "yes"
+    )
+    if gain.isna().all():
+        verdict = Verdict("Too short", "There are too few trials to hold any out.")
+    canvas = _grid([study.comparison], plot_comparison)
+    canvas.set_size_inches(8, 1.2 + 0.35 * len(table))
+    return Section("Model comparison", text, {"comparison": canvas}, {"Summed over fits": table}, verdict)
+
+
+def _changes(study: Study) -> Section:
+    changes, free = study.changes, study.sessions[0].definition.free
+    found = [
+        f"{row.parameter} changes by {format_number(row.change)} in {row.condition} (p {_equals(row.holm_p)})"
+        for row in changes[changes["holm_p"] <= 0.05].itertuples()
+    ]
+    text = [
+        f"Each subject is fitted in {changes['baseline'].iloc[0]} and in each other value of {study.condition}. Grey "
+        "dots are subjects, and bars are 95% intervals of the mean. The paired t test is over subjects, and holm_p "
+        "allows for all the rows. Where an agent has no clear weight in a condition, its learning rate is shared."
+    ]
+    if (changes["test"] == "likelihood ratio").any():
+        text.append(
+            "A row with one subject has a likelihood-ratio test. It takes the parameters to be steady within a "
+            "condition, and says nothing about other animals."
+        )
+    evidence = f"After Holm's correction, {'; '.join(found) or 'no change reaches p ≤ 0.05'}."
+    return Section(
+        "Changes between conditions",
+        text,
+        {"changes": _grid(free, lambda name, ax: plot_changes(study.subject_changes, changes, name, ax))},
+        {"Mean change within subjects": changes.drop(columns="baseline")},
+        Verdict("Changed" if found else "None shown", evidence, "yes" if found else "open"),
+    )
+
+
+def _equals(p: float) -> str:
+    text = format_p(p)
+    return text if text.startswith("<") else f"= {text}"
+
+
+def _behaviour(study: Study) -> Section:
+    fit = study.sessions[0]
+    canvas, (ax,) = figure(figsize=(10, 3.6))
+    plot_session(fit.trials, fit.latents, ax)
+    name = f"Subject {label(fit.trials, 'subject')}, session {label(fit.trials, 'session')}."
+    table = study.behaviour.drop(columns=["model_based", "model_free"], errors="ignore")
+    return Section("Behaviour", f"{name} {session_caption(study.task)}", {"behaviour": canvas}, {"Measures": table})
