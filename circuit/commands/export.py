@@ -26,7 +26,9 @@ def export(data: Source, out: str | Path, *, columns: ColumnMapping | None = Non
     """
     as_nwb = Path(out).suffix.lower() == ".nwb"
     # Tables written beside a trials table would displace it.
-    inputs = [data, Path(data).parent] if isinstance(data, str | Path) and Path(data).stem.startswith("trials") else [data]
+    inputs = (
+        [data, Path(data).parent] if isinstance(data, str | Path) and Path(data).stem.startswith("trials") else [data]
+    )
     check_writable(out, folder=not as_nwb, inputs=inputs)
     recording = load(data, columns)
     return recording.save(out) if as_nwb else recording.to_tables(out)

@@ -13,8 +13,10 @@ _COMMA = r"[-+]?([1-9]\d{0,2}(\.\d{3})+|\d*)(,\d*)?(e[-+]?\d+)?"
 
 def words(column: pd.Series) -> pd.Series:
     """The cells as lower-case text without padding, and NaN where they are missing."""
-    text = column.astype(object).map(str).astype(object).str.strip().str.lower()
-    return text.mask(text.isin(MISSING))
+    rows, cells = pd.factorize(column)
+    text = [str(cell).strip().lower() for cell in cells]
+    text = np.array([np.nan if cell in MISSING else cell for cell in [*text, ""]], object)
+    return pd.Series(text[rows], column.index, object)
 
 
 def typed(column: pd.Series, decimal_comma: bool = False) -> pd.Series:
@@ -28,11 +30,12 @@ def typed(column: pd.Series, decimal_comma: bool = False) -> pd.Series:
         return column
     text = words(column)
     present = text.dropna()
-    if len(present) and present.isin(TRUTH).all():
+    seen = set(present.unique())
+    if seen and (seen <= {"true", "false"} or seen <= {"yes", "no"} or seen in ({"t", "f"}, {"y", "n"})):
         truth = text.map(TRUTH).astype(float)
         return truth.astype(bool) if len(present) == len(text) else truth
     numbers = _numbers(present.str.replace("−", "-"), decimal_comma)
-    if numbers is None:
+    if numbers is None or (present.empty and column.isin(["none", "None", "NA"]).any()):  # These can be names too.
         return column.astype(object).map(lambda cell: str(cell).strip() or np.nan, na_action="ignore")
     return numbers.reindex(column.index)
 

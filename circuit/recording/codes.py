@@ -1,5 +1,7 @@
 """From a lab's codes for choices, rewards and trial types to the standard ones."""
 
+from collections.abc import Collection
+
 import numpy as np
 import pandas as pd
 
@@ -111,12 +113,11 @@ def _number_code(seen: set, column: pd.Series, trials: pd.DataFrame, count: int 
             first = 1
         elif not stated and (count or chosen == {1}):
             raise _unclear(name, seen, "whether they count from 0 or from 1, or are -1 and 1")
+    idle = [end for end in {min(chosen), max(chosen)} if _is_idle(column == end, trials)] if len(chosen) > 2 else []
     if count and chosen and max(chosen) - first >= count:
-        raise _unclear(name, seen, f"how they number the task's {count} options")
-    if count is None and len(chosen) > 2 and not stated:
-        for end in (min(chosen), max(chosen)):
-            if _is_idle(column == end, trials):
-                raise _unclear(name, seen, f"whether {end:g} is an option or an omission, as it never pays")
+        raise _unclear(name, seen, f"how they number the task's {count} options", idle)
+    if idle and count is None and not stated:
+        raise _unclear(name, seen, f"whether {idle[0]:g} is an option or an omission, as it never pays", idle)
     return {value: value - first for value in chosen}
 
 
@@ -133,11 +134,13 @@ def _is_idle(rows: pd.Series, trials: pd.DataFrame) -> bool:
     return bool(paid.any() and not paid[rows].any())
 
 
-def _unclear(name: str, seen: set, doubt: str) -> InputError:
-    example = ",".join(f"{_shown(value)}={number}" for number, value in enumerate(sorted(seen, key=str)[:2]))
+def _unclear(name: str, seen: set, doubt: str, idle: Collection[object] = ()) -> InputError:
+    chosen = sorted((value for value in seen if value not in idle), key=str)
+    example = [f"{_shown(value)}={number}" for number, value in enumerate(chosen[:4])]
+    example += [f"{_shown(value)}=omission" for value in idle]
     return InputError(
         f"Column {name!r} holds {_listed(seen)}, and the table does not show {doubt}. Give each value a number "
-        f"from 0, or the word omission, as in --recode '{name}:{example}'. "
+        f"from 0, or the word omission, as in --recode '{name}:{','.join(example)}'. "
         f"To use the column as it is, give it another name: --column own_{name}={name}."
     )
 

@@ -103,9 +103,11 @@ def entries(mapping: Mapping[str, Any]) -> Iterable[tuple[str, str, Any]]:
 def numbers(name: str, column: pd.Series) -> pd.Series:
     """The column as floats, or an error that quotes a cell which is not a number."""
     column = typed(column)
-    if column.dtype.kind not in "bif":
+    if column.dtype.kind in "bif":
+        return column.astype(float)
+    if words(column).notna().any():
         raise InputError(not_numbers(name, column))
-    return column.astype(float)
+    return pd.Series(np.nan, column.index)
 
 
 def recode(column: pd.Series, values: Mapping[Any, Any]) -> pd.Series:

@@ -103,7 +103,7 @@ def _parse(
         skiprows=layout.header + 1,
         names=range(len(names)),
         index_col=False,
-        dtype={index: "category" for index, name in enumerate(names) if not bulk(name)},
+        dtype={index: object for index, name in enumerate(names) if not bulk(name)},
         keep_default_na=False,
         na_values={index: list(MISSING) if bulk(name) else [""] for index, name in enumerate(names)},
         decimal="," if commas and layout.delimiter == ";" else ".",

@@ -49,7 +49,9 @@ def to_neo(recording: Recording) -> Any:
     for name in (name for name in EVENTS if name in trials):
         segment.events.append(neo.Event(trials[name].dropna().to_numpy(), units="s", name=name))
     trains = []
-    for train, unit, held in zip(recording.spikes or (), recording.units.to_dict("records"), _held(recording), strict=False):
+    for train, unit, held in zip(
+        recording.spikes or (), recording.units.to_dict("records"), _held(recording), strict=False
+    ):
         trains.append(neo.SpikeTrain(np.array(train), units="s", t_start=first, t_stop=last, name=str(unit["unit"])))
         trains[-1].annotations.update(unit, observed=held)
     segment.spiketrains.extend(trains)

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -21,7 +22,7 @@ from circuit.recording.tables_read import read_folder, read_table
 from circuit.recording.trials import clean_trials
 from circuit.recording.windows import without
 
-Source = str | os.PathLike | pd.DataFrame | Recording
+Source: TypeAlias = str | os.PathLike | pd.DataFrame | Recording
 
 
 def load(source: Source, columns: ColumnMapping | None = None) -> Recording:
@@ -107,8 +108,8 @@ def assemble(contents: Contents, rules: dict[str, TableRules], source: Source) -
         tuple(notes),
         {column: why for column, why in earlier.items() if column not in clean.table} | clean.unreadable,
     )
-    if isinstance(source, Recording):  # Its clocks were checked when it was read, or are its maker's own.
-        return recording
+    if isinstance(source, Recording) and (source.metadata or source.observed is not None):
+        return recording  # It is simulated, or already says which trials its spikes cover.
     time = rules["spikes"].rules.get("time")
     return _on_one_clock(recording, vouched=time is not None and time.offset is not None)
 

@@ -4,21 +4,17 @@ import numpy as np
 import pandas as pd
 
 from circuit.errors import InputError
-from circuit.recording.names import SESSION, TIMES
+from circuit.recording.names import TIMES
 
 
 def session_numbers(trials: pd.DataFrame) -> np.ndarray:
-    """Each trial's session, numbered in order: subjects as they appear, and their sessions by number or date."""
-    keys = pd.DataFrame({"all": 0}, index=trials.index)
-    for name in (name for name in SESSION if name in trials):
-        codes, found = pd.factorize(trials[name])
-        ordered = name == "session" and found.astype(str).str.fullmatch(r"\d{4}-\d\d-\d\d.*").all()
-        if name == "session" and (ordered or found.dtype.kind in "if"):
-            codes = pd.factorize(trials[name], sort=True)[0]
-        elif name == "session":
-            codes = trials.groupby([key for key in SESSION if key in trials], sort=False, dropna=False).ngroup()
-        keys[name] = codes
-    return keys.groupby(list(keys)).ngroup().to_numpy()
+    """Each trial's session, numbered as they appear, except that a subject's numbered sessions go in that order."""
+    keys = pd.DataFrame({"subject": pd.factorize(trials["subject"])[0] if "subject" in trials else 0}, trials.index)
+    if "session" in trials:
+        keys["session"] = trials["session"]
+        if trials["session"].dtype.kind not in "if":
+            keys["session"] = keys.groupby(list(keys), sort=False, dropna=False, observed=True).ngroup()
+    return keys.groupby(list(keys), dropna=False).ngroup().to_numpy()
 
 
 def anchor(trials: pd.DataFrame) -> str | None:

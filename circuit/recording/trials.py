@@ -43,13 +43,14 @@ class CleanTrials:
     def _note_changes(self, name: str, new: pd.Series) -> None:
         old = self.table[name]
         changed = (old.astype(object) != new.astype(object)) & (old.notna() | new.notna())
-        if changed.any():
-            pairs = pd.DataFrame({"old": old, "new": new})[changed].drop_duplicates().head(8).astype(object)
-            none = "omission" if name in ("choice", "outcome") else "missing"
-            read = [
-                f"{'empty' if pd.isna(was) else was} as {none if pd.isna(now) or now == OMISSION else now}"
-                for was, now in pairs.itertuples(index=False)
-            ]
+        pairs = pd.DataFrame({"old": old, "new": new})[changed].drop_duplicates().head(8).astype(object)
+        none = "omission" if name in ("choice", "outcome") else "missing"
+        read = [
+            f"{'empty' if pd.isna(was) else was} as {none if pd.isna(now) or now == OMISSION else now}"
+            for was, now in pairs.itertuples(index=False)
+            if was != none
+        ]
+        if read:
             self.notes.append(f"{name}: read {', '.join(sorted(read))}.")
 
 

@@ -1,0 +1,193 @@
+"""Show what a file holds, how it will be read, and which analyses it can have."""
+
+import re
+import textwrap
+from dataclasses import dataclass
+
+import pandas as pd
+
+from circuit.errors import InputError
+from circuit.recording.cells import typed
+from circuit.recording.columns import ColumnMapping, TableRules, parse
+from circuit.recording.contents import Contents
+from circuit.recording.load import Source, assemble, name_of, read
+from circuit.recording.names import STANDARD, TIMES
+from circuit.recording.recording import Recording
+
+LISTED_VALUES = 6
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Inspection:
+    """What `inspect` found. Print it, or use its parts.
+
+    Attributes
+    ----------
+    recording
+        The recording as every analysis will see it, or None if it cannot be read.
+    columns
+        Each trial column: its `role`, its `values` and the count `missing`.
+    areas
+        The count of `units` and `spikes` in each area.
+    notes
+        What reading changes, and what it finds unclear.
+    analyses
+        Each `analysis`, whether it is `possible`, and a `detail` that says how, or what is lacking.
+    """
+
+    name: str
+    recording: Recording | None
+    columns: pd.DataFrame
+    areas: pd.DataFrame
+    notes: list[str]
+    analyses: pd.DataFrame
+
+    def __repr__(self) -> str:
+        columns = [
+            f"  {row.column:<{self.columns['column'].str.len().max()}}  {row.role:<10}  {row.values}"
+            + (f"  ({row.missing} missing)" if row.missing else "")
+            for row in self.columns.itertuples()
+        ]
+        areas = [
+            f"  {row.area}: {_count(row.units, 'unit')}" + (f", {_count(row.spikes, 'spike')}" if row.spikes else "")
+            for row in self.areas.itertuples()
+        ]
+        analyses = [
+            _wrapped(f"{'yes' if row.possible else 'no':<3}  {row.analysis}: {row.detail}", 7)
+            for row in self.analyses.itertuples()
+        ]
+        notes = [_wrapped(note, 4) for note in self.notes] or ["  As it is."]
+        parts = {"Trial columns": columns, "Units": areas, "How it is read": notes, "Analyses": analyses}
+        blocks = [[self._headline()], *([title, *(lines or ["  None."])] for title, lines in parts.items())]
+        # A file's text must not steer the terminal.
+        return "\n\n".join("\n".join(re.sub(r"[^\n -~\xa0-\U0010ffff]", "?", line) for line in b) for b in blocks)
+
+    def _headline(self) -> str:
+        if self.recording is None:
+            return f"{self.name}: cannot be analysed as it is"
+        trials, task = self.recording.trials, self.recording.task
+        sessions = len(self.recording.sessions())
+        subjects = trials["subject"].nunique() if "subject" in trials else 1
+        sizes = _count(len(trials), "trial"), _count(sessions, "session"), _count(subjects, "subject")
+        return f"{self.name}: {', '.join(sizes)}; task: {task or 'not recognised'}"
+
+
+def inspect(data: Source, *, columns: ColumnMapping | None = None) -> Inspection:
+    """Describe a recording, even one that cannot be analysed.
+
+    Parameters
+    ----------
+    data
+        An NWB file, a trials table, a folder of tables, a DataFrame or a Recording.
+    columns
+        A mapping from the standard columns to the file's own, or a TOML file that holds one.
+    """
+    rules = parse(columns)
+    contents = read(data, rules)
+    trials = rules["trials"].apply(contents.trials, "trials") if len(contents.trials) else contents.trials
+    try:
+        recording = assemble(contents, rules, data)
+    except InputError as error:
+        verdict = pd.DataFrame([{"analysis": "any", "possible": False, "detail": str(error)}])
+        return Inspection(
+            name_of(data), None, _columns(trials), _areas(contents), ["It is refused, for the reason below."], verdict
+        )
+    notes = [*_mapped(rules), *recording.notes, *_left_out(recording), *dict.fromkeys(recording.unreadable.values())]
+    verdicts = pd.DataFrame(_analyses(recording), columns=["analysis", "possible", "detail"])
+    return Inspection(recording.name, recording, _columns(recording.trials), _areas(recording), notes, verdicts)
+
+
+def _columns(trials: pd.DataFrame) -> pd.DataFrame:
+    rows = []
+    for name in sorted(trials.columns, key=lambda name: name not in STANDARD["trials"]):
+        column = trials[name] if name in STANDARD["trials"] else typed(trials[name])
+        numeric, seen = column.dtype.kind in "bif", column.dropna().unique()
+        shown = [
+            f"{value:.9g}" if column.dtype.kind in "if" else str(value)[:30]
+            for value in sorted(seen, key=None if numeric else str)
+        ]
+        if len(seen) > LISTED_VALUES:
+            shown = [f"{shown[0]} to {shown[-1]}" if numeric else f"{len(seen)} values, such as {shown[0]}"]
+        role = "standard" if name in STANDARD["trials"] else "number" if numeric else "text"
+        rows.append((name, role, ", ".join(shown) or "-", int(column.isna().sum())))
+    return pd.DataFrame(rows, columns=["column", "role", "values", "missing"])
+
+
+def _areas(source: Recording | Contents) -> pd.DataFrame:
+    spikes = [len(train) for train in source.spikes] if source.spikes else 0
+    units = source.units.reindex(columns=["area"]).astype(object).fillna("unknown").assign(units=1, spikes=spikes)
+    return units.groupby("area", sort=False, as_index=False).sum()
+
+
+def _mapped(rules: dict[str, TableRules]) -> list[str]:
+    notes = []
+    for table, each in rules.items():
+        for name, rule in each.rules.items():
+            steps = [(" or " if rule.any else " + ").join(rule.sources(name))]
+            steps += [f"{old} as {new}" for old, new in rule.values.items()]
+            steps += [f"times {rule.scale:g}"] if rule.scale else []
+            steps += [f"plus {rule.offset:g}"] if rule.offset else []
+            notes.append(f"{name if table == 'trials' else f'{table}.{name}'}: from {', '.join(steps)}.")
+        if each.time_unit != "s":
+            notes.append(f"Times of {table}: from {each.time_unit} to seconds.")
+    return notes
+
+
+def _left_out(recording: Recording) -> list[str]:
+    trials, notes = recording.trials, []
+    if "choice" in trials and (omissions := (trials["choice"] < 0).sum()):
+        notes.append(f"Omissions, which no model scores: {omissions}.")
+    if untimed := trials[[name for name in TIMES if name in trials]].isna().any(axis="columns").sum():
+        notes.append(f"Trials that lack a time, and are left out of windows around it: {untimed}.")
+    if recording.observed is not None:
+        notes.append("Each unit is analysed only inside its observed intervals.")
+    return notes
+
+
+def _analyses(recording: Recording) -> list[tuple[str, bool, str]]:
+    unfit = _why_no_fit(recording)
+    no_units = None if len(recording.units) else "it has no units."
+    events = [name for name in recording.trials if name.endswith("_time") and _aligns(recording, name)]
+    untimed = None if events or recording.counts is not None else "it has no time column to align spikes to."
+    windows = "counts are used as they are." if recording.counts is not None else f"--align {' | '.join(events)}"
+    no_feedback = None if recording.counts is not None or "feedback_time" in events else "it has no feedback_time."
+    no_model = "it needs a model fit." if unfit else None
+    faults = {
+        "fit": (unfit, f"the {recording.task} task's models."),
+        "analyze": (no_units or no_model or no_feedback, f"units against the {recording.task} model's variables."),
+        "analyze --regressors": (no_units or untimed, windows),
+    }
+    return [(name, fault is None, fault or detail) for name, (fault, detail) in faults.items()]
+
+
+def _why_no_fit(recording: Recording) -> str | None:
+    from circuit.analysis.behaviour.trials import complete
+
+    try:
+        recording.require(*(name for name in ("choice", "reward", "common") if name in recording.unreadable))
+        if recording.task is None:
+            return (
+                "it needs choice and reward, with problem or phase (pst), or with outcome or common (two-step). "
+                "Name yours with --column."
+            )
+        for session in recording.sessions():
+            complete(session.trials, recording.task)
+    except InputError as error:
+        return str(error)
+    return None
+
+
+def _aligns(recording: Recording, column: str) -> bool:
+    try:
+        recording.times(column)
+    except InputError:
+        return False
+    return True
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _wrapped(text: str, indent: int) -> str:
+    return textwrap.fill(text, 110, initial_indent="  ", subsequent_indent=" " * indent, break_on_hyphens=False)
