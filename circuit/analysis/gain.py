@@ -1,0 +1,154 @@
+"""The test that separates gain from value: does the slope of firing on Q fall as MV rises?"""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+from circuit.analysis.gain_design import GainDesign, gain_design
+from circuit.analysis.nulls import ALPHA
+from circuit.analysis.ols import basis, residual, shared_trials
+from circuit.analysis.ridge import contiguous_blocks
+from circuit.analysis.timecourse import informative
+from circuit.analysis.windows import Window, has_times
+from circuit.recording.recording import Recording
+
+AROUND_STIMULUS = Window("stimulus_time", -0.5, 0.5)
+BLOCKS = 20
+FEWEST_TRIALS = 150  # usable ones: about half of a session
+# Holding the choice fixed removes choice signals, but selects on the noise that made the choice. Ignoring it does the
+# reverse. Gain has to show both ways.
+CHOICE = ("fixed", "ignored")
+FALLS = "gain falls with MV"
+SLOPE_COLUMNS = ["unit", "area", "block", "slope", *CHOICE]
+
+
+def gain_slopes(recording: Recording, latents: pd.DataFrame, window: Window = AROUND_STIMULUS) -> pd.DataFrame:
+    """Each unit's evidence on gain in one problem-solving session, to be pooled by `gain_test`.
+
+    Parameters
+    ----------
+    recording
+        One session with `problem`, `choice` and `reward`. If it has counts and no spike times, they are used as given.
+    latents
+        A row per trial, with `mv`. The fitted Q is not used.
+    window
+        Where spikes are counted. It must end before the feedback. If the trials lack its time, there are no rows.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row per `unit` (with its `area`) and `block` of problems. Each block's estimates are weighted by the unit's
+        tuning in the other blocks: `slope` is the slope on Q in repetition, and `fixed` and `ignored` are its change
+        per unit of MV, with the choice held fixed or ignored. Units that are silent, or were observed on fewer than
+        150 usable trials, have no rows.
+    """
+    recording.require("problem", "choice", "reward")
+    if recording.counts is None and not has_times(recording, window):
+        return pd.DataFrame(columns=SLOPE_COLUMNS)
+    return slopes_from_counts(window.count(recording), recording.trials, latents["mv"].to_numpy(), recording.units)
+
+
+def slopes_from_counts(counts: np.ndarray, trials: pd.DataFrame, mv: np.ndarray, units: pd.DataFrame) -> pd.DataFrame:
+    """`gain_slopes`, for counts (trials by units) that are already at hand."""
+    design = gain_design(trials, mv)
+    counts, problem = counts[design.rows], trials["problem"].to_numpy()[design.rows]
+    usable, tables = informative(counts, FEWEST_TRIALS), []
+    for rows, columns in shared_trials(np.isfinite(counts) & usable):
+        if len(rows):
+            block = contiguous_blocks(problem, BLOCKS)[rows]
+            estimates = _cross_fitted(
+                counts[np.ix_(rows, columns)], GainDesign(*(part[rows] for part in design)), block
+            )
+            labels = units.iloc[np.repeat(columns, len(set(block)))][["unit", "area"]]
+            flat = {name: values.T.ravel() for name, values in estimates.items()}
+            tables.append(labels.assign(block=np.tile(np.unique(block), len(columns)), **flat))
+    return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=SLOPE_COLUMNS)
+
+
+def _cross_fitted(counts: np.ndarray, design: GainDesign, block: np.ndarray) -> dict[str, np.ndarray]:
+    """Blocks by units: each block's share of an estimate, times the tuning that the other blocks show."""
+    controls = np.hstack([design.states, design.history])
+    tuning, slope, _ = _jackknife(design.slope, design.states, block, design.repetition)
+    everything = np.hstack([controls, design.choice])
+    _, fixed, uncertainty = _jackknife(design.slope_by_mv, everything, block)
+    _, ignored, _ = _jackknife(design.slope_by_mv, controls, block)
+    explained = basis(np.hstack([design.slope_by_mv, everything]))
+    noise = np.square(residual(counts, explained)).sum(axis=0) / (len(counts) - explained.shape[1])
+    precision, weights = 1 / (uncertainty * counts.var(axis=0)), tuning @ counts
+    # The two factors reuse some trials, so noise alone gives their product a mean, which is known and taken off.
+    return {
+        name: precision
+        * ((weights * (share @ counts)).sum(axis=1) - np.outer((tuning * share).sum(axis=(1, 2)), noise))
+        for name, share in {"slope": slope, "fixed": fixed, "ignored": ignored}.items()
+    }
+
+
+def _jackknife(
+    tested: np.ndarray, controls: np.ndarray, block: np.ndarray, used: np.ndarray | bool = True
+) -> tuple[np.ndarray, np.ndarray, float]:
+    """Linear maps from counts, blocks by tested columns by trials: to the least-squares coefficients without each
+    block, and to each block's share of the coefficients. Then the coefficients' summed variance, for noise of one."""
+    columns, size = np.hstack([tested, controls]) * np.reshape(used, (-1, 1)), tested.shape[1]
+    inside = block == np.unique(block)[:, None]
+    grams = np.array([columns[rows].T @ columns[rows] for rows in inside])
+    identity = np.eye(columns.shape[1])
+    gram = grams.sum(axis=0) + 1e-7 * identity  # the controls are redundant, and need no estimate of their own
+    inverse = np.linalg.solve(np.append([gram], gram - grams, axis=0), identity[:, :size]).mT
+    maps = inverse @ columns.T
+    without = maps[1:] * ~inside[:, None]
+    return without, maps[0] - without * (1 - 1 / len(inside)), np.trace(inverse[0])
+
+
+def gain_test(slopes: Iterable[pd.DataFrame]) -> pd.DataFrame:
+    """Test, in each area, whether the slope of firing on Q falls as MV rises.
+
+    Parameters
+    ----------
+    slopes
+        The result of `gain_slopes` for each session.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row per `area`, with its usable `units` and `sessions`. `change` is the change of the slope per unit of MV,
+        as a share of the slope in repetition; `low` and `high` bound its 95% interval; and `p` is one-sided, for a
+        fall. These come from the less favourable of two treatments of the choice, which also have their own columns,
+        ending in `_fixed` and `_ignored`. `outcome` is "gain falls with MV", "no fall shown", or the reason why there
+        is no test, in which case the numbers are NaN. The table is empty if no session is long enough.
+    """
+    tables = [table.assign(session=index) for index, table in enumerate(slopes) if len(table)]
+    numbers = [name + end for end in ("", "_fixed", "_ignored") for name in ("change", "low", "high", "p")]
+    rows = [{"area": area} | _test(table) for area, table in pd.concat(tables).groupby("area")] if tables else []
+    return pd.DataFrame(rows, columns=["area", "units", "sessions", "outcome", *numbers])
+
+
+def _test(table: pd.DataFrame) -> dict:
+    from scipy.special import stdtr, stdtrit
+
+    unit, block = (table.groupby(["session", name]).ngroup().to_numpy() for name in ("unit", "block"))
+    result = {"units": unit.max() + 1, "sessions": table["session"].nunique()}
+    freedom, slope = min(unit.max(), block.max()), table["slope"].to_numpy()
+    if freedom < 4:
+        return result | {"outcome": "fewer than 5 units or blocks"}
+    if slope.sum() <= stdtrit(block.max(), 0.975) * np.sqrt(2 * _variance(slope, block)):  # 2: a product with itself
+        return result | {"outcome": "no value signal"}
+    tests = {}
+    for name in CHOICE:
+        change = table[name].sum() / slope.sum()
+        left = (table[name].to_numpy() - change * slope) / slope.sum()
+        # Blocks carry the noise that units share, and units carry their own differences; both carry private noise.
+        shared, own = _variance(left, block), _variance(left, unit)
+        error = np.sqrt(max(shared, own, shared + own - left @ left, 1e-24))
+        reach = stdtrit(freedom, 0.975) * error
+        p = stdtr(freedom, change / error)
+        tests[name] = {"change": change, "low": change - reach, "high": change + reach, "p": p}
+    weaker = max(tests.values(), key=lambda test: test["p"])
+    result |= {f"{key}_{name}": value for name, test in tests.items() for key, value in test.items()}
+    return result | weaker | {"outcome": FALLS if weaker["p"] <= ALPHA else "no fall shown"}
+
+
+def _variance(values: np.ndarray, cluster: np.ndarray) -> float:
+    """The variance of the sum of `values`, if clusters are independent."""
+    sums = np.bincount(cluster, values)
+    return len(sums) * sums.var(ddof=1)

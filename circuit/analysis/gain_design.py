@@ -1,0 +1,75 @@
+"""The regressors of the gain test: what the animal knew of each target, read from its choices and rewards alone.
+
+An untried target has the same value before and after the first reward, and so has a failed one. MV does not. So the
+step in firing between the two is a slope on Q that can be compared across MV at the same two points of a tuning curve.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from circuit.tasks.pst import TARGETS
+
+# With no error there is no failed target, and with three the untried target is the choice.
+ERRORS = (1, 2)
+TRACE = 5  # earlier choices whose traces are held fixed
+GROWING = (1, 2, 3)  # rewards after which the found target's value is still growing
+# Contrasts between targets. What all four share is already in the mean of each state.
+CONTRASTS = np.array([[1, 1, -1, -1], [1, -1, 1, -1], [1, -1, -1, 1]]).T / 2
+
+
+class GainDesign(NamedTuple):
+    """The positions of the usable trials, and arrays with a row for each."""
+
+    rows: np.ndarray
+    repetition: np.ndarray
+    slope: np.ndarray  # +1 for an untried target against a failed one
+    slope_by_mv: np.ndarray
+    states: np.ndarray  # fixed when the slope is measured
+    history: np.ndarray  # also fixed when its change is measured
+    choice: np.ndarray
+
+
+def gain_design(trials: pd.DataFrame, mv: np.ndarray) -> GainDesign:
+    """The trials that follow one or two search errors, up to a problem's first lapse, and their regressors."""
+    choice, problem = trials["choice"].to_numpy(), trials["problem"].to_numpy()
+    run = np.cumsum(np.append(False, problem[1:] != problem[:-1]))
+    chosen = choice[:, None] == np.arange(TARGETS)
+    paid = (trials["reward"] > 0).to_numpy()[:, None]
+    failures, rewards = _so_far(chosen & ~paid, run), _so_far(chosen & paid, run)
+    failed, found = failures > 0, rewards > 0
+    errors, repetition = failures.sum(axis=1), found.any(axis=1)
+    lapsed = (failures > 1).any(axis=1) | (_so_far(chosen & ~paid & repetition[:, None], run) > 0).any(axis=1)
+    rows = np.flatnonzero(np.isin(errors, ERRORS) & ~lapsed & (choice >= 0) & np.isfinite(mv))
+
+    previous_target = np.roll(found[np.flatnonzero(np.diff(run, append=-1))], 1, axis=0)[run] & (run > 0)[:, None]
+    by_errors = [(errors == count)[:, None] for count in ERRORS]
+    states = np.hstack([count & phase[:, None] for count in by_errors for phase in (~repetition, repetition)])
+    # One MV for each state, so that an error in the fitted values cannot carry the identity of a target.
+    state_mv = states @ (states[rows].T @ mv[rows] / np.maximum(states[rows].sum(axis=0), 1))
+    slope = -1.0 * failed[rows] @ CONTRASTS
+    earlier = [np.roll(chosen, lag, axis=0) for lag in range(1, TRACE + 1)]
+    history = [
+        *(failed & count for count in by_errors),
+        *earlier,
+        *(failed & each for each in earlier[: max(ERRORS)]),
+        *(previous_target & state[:, None] for state in states.T),
+        previous_target & failed,
+        previous_target & found,
+    ]
+    found_target = [*(found & count for count in by_errors), *(rewards == count for count in GROWING)]
+    return GainDesign(
+        rows=rows,
+        repetition=repetition[rows],
+        slope=slope,
+        slope_by_mv=slope * state_mv[rows, None],
+        states=np.hstack([states, *found_target])[rows],
+        history=np.hstack(history)[rows],
+        choice=np.hstack([chosen & state[:, None] for state in states.T])[rows],
+    )
+
+
+def _so_far(events: np.ndarray, run: np.ndarray) -> np.ndarray:
+    """How often each event has happened on the earlier trials of the same problem."""
+    return pd.DataFrame(events.astype(int)).groupby(run).cumsum().to_numpy() - events

@@ -1,0 +1,69 @@
+"""The verdict and figure of the gain test."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.ticker import PercentFormatter
+
+from circuit.analysis.gain import CHOICE, FALLS, FEWEST_TRIALS
+from circuit.analysis.prediction_mv import in_area
+from circuit.analysis.prediction_selectivity import AREA
+from circuit.report.activity import area_colours
+from circuit.report.page import Section, Verdict
+from circuit.report.strips import p_text
+from circuit.report.style import GREY, axes, figure, plain
+
+TITLE = "Gain test: DLPFC's slope on Q falls as MV rises"
+CHANGE = "Change of the slope on Q per unit of MV"
+
+
+def plot_gain(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
+    """Each row of a `gain_test` table with its 95% intervals. Gain modulation lies left of zero."""
+    tested = table[table["p"].notna()]
+    ax, areas = axes(ax, (6.4, 1.5 + 0.55 * len(tested))), list(tested["area"])
+    colours, rows = [area_colours(areas)[area] for area in areas], np.arange(len(areas))
+    for name, offset, face in zip(CHOICE, (-0.14, 0.14), (colours, "white"), strict=True):
+        ax.hlines(rows + offset, tested[f"low_{name}"], tested[f"high_{name}"], colors=colours)
+        ax.scatter(tested[f"change_{name}"], rows + offset, facecolors=face, edgecolors=colours, zorder=3)
+        ax.plot([], [], "ko", markerfacecolor="white" if face == "white" else "black", label=f"choice {name}")
+    ax.axvline(0, color=GREY, linewidth=0.8, zorder=0)
+    ax.set_yticks(rows, [f"{plain(row.area)}\n{row.units} units" for row in tested.itertuples()])
+    ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    ax.set(xlabel=CHANGE, ylim=(max(len(areas), 1) - 0.5, -0.5))
+    ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2)
+    return ax
+
+
+def verdict(table: pd.DataFrame) -> Verdict:
+    """What a `gain_test` table says of DLPFC."""
+    rows = table[in_area(table, AREA)]
+    if rows.empty:
+        need = f"The test needs {AREA} units that were held for {FEWEST_TRIALS} trials after one or two search errors"
+        return Verdict("Not tested", f"{need}, which is about {2 * FEWEST_TRIALS + 50} trials in all.")
+    row = rows.iloc[0]
+    if np.isnan(row["p"]):
+        return Verdict("Not tested", f"{AREA} has {row['outcome']}.")
+    text = (
+        f"The slope changes by {row['change']:+z.0%} per unit of MV (95% interval {row['low']:+z.0%} to "
+        f"{row['high']:+z.0%}; one-sided {p_text(row['p'])})."
+    ).replace(" -", " −")
+    if row["outcome"] == FALLS:
+        return Verdict("Supported", text, "yes")
+    return Verdict("Not shown", text)
+
+
+def section(table: pd.DataFrame) -> Section:
+    """From a `gain_test` table."""
+    if table["p"].isna().all():
+        return Section(TITLE, verdict=verdict(table))
+    canvas, (ax,) = figure(figsize=(6.4, 1.5 + 0.55 * table["p"].count()))
+    plot_gain(table, ax)
+    text = (
+        "An untried target has the same value before and after the first reward, and so has a failed one, but MV is "
+        "higher before. The test compares the step in firing between the two across MV, so neither the spread of Q "
+        "nor curved tuning can pass for gain. A fall must show both with the choice held fixed and with it ignored.",
+        "At the published constants the effect is small, and takes thousands of trials to show; the power command says "
+        "how many. The test cannot tell a gain that MV sets from one that the phase sets.",
+    )
+    shown = table[["area", "units", "change", "low", "high", "p", "outcome"]]
+    return Section(TITLE, text, {"gain": canvas}, {f"{CHANGE}, as a share of the slope": shown}, verdict(table))
