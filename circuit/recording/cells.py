@@ -1,5 +1,7 @@
 """From the text in a column to numbers and truth values."""
 
+from unicodedata import normalize
+
 import numpy as np
 import pandas as pd
 
@@ -14,7 +16,7 @@ _COMMA = r"[-+]?([1-9]\d{0,2}(\.\d{3})+|\d*)(,\d*)?(e[-+]?\d+)?"
 def words(column: pd.Series) -> pd.Series:
     """The cells as lower-case text without padding, and NaN where they are missing."""
     rows, cells = pd.factorize(column)
-    text = [str(cell).strip().lower() for cell in cells]
+    text = [normalize("NFKC", str(cell)).strip().lower() for cell in cells]
     text = np.array([np.nan if cell in MISSING else cell for cell in [*text, ""]], object)
     return pd.Series(text[rows], column.index, object)
 
@@ -41,6 +43,7 @@ def typed(column: pd.Series, decimal_comma: bool = False) -> pd.Series:
 
 
 def _numbers(text: pd.Series, decimal_comma: bool) -> pd.Series | None:
+    text = text.str.replace(r"(?<=\d)[ '](?=\d{3}\b)", "", regex=True)  # Thousands, as in 1 234,5.
     if text.str.contains(",", regex=False).any():
         point, comma = (text.str.fullmatch(pattern).all() for pattern in (_POINT, _COMMA))
         if comma and (decimal_comma or not point):
@@ -58,17 +61,17 @@ def _numbers(text: pd.Series, decimal_comma: bool) -> pd.Series | None:
 def not_numbers(name: str, column: pd.Series) -> str:
     """Why a column cannot serve as numbers."""
     text = words(column).dropna()
-    odd = column[text.index[pd.to_numeric(text, errors="coerce").isna()]]
-    plain_text = odd[~odd.astype(str).str.fullmatch(r"[-+\d.,]+").astype(bool)]
-    if len(odd) and not len(plain_text):
+    odd = text[pd.to_numeric(text, errors="coerce").isna()]
+    worded = odd[~odd.str.fullmatch(r"[-+]?[\d.]*,[\d.,]+").astype(bool)]
+    row = next(iter([*worded.index[:1], *odd.index[:1], *text.index[:1]]))
+    if len(odd) and worded.empty:
         return (
-            f"Column {name!r} has {odd.iloc[0]!r} in row {odd.index[0] + 1}, and its cells do not show whether a "
-            "comma marks decimals or thousands. Save the numbers with decimal points only."
+            f"Column {name!r} has {column[row]!r} in row {row + 1}, and its cells do not show whether a comma marks "
+            "decimals or thousands. Save the numbers with decimal points only."
         )
-    cell = plain_text if len(plain_text) else column
     return (
-        f"Column {name!r} must hold numbers, but row {cell.index[0] + 1} has {cell.iloc[0]!r}. "
-        f"Correct it, or give it a number: --recode '{name}:{cell.iloc[0]}=1'."
+        f"Column {name!r} must hold numbers, but row {row + 1} has {column[row]!r}. Correct the cell or leave it "
+        "empty. Words in the trials can be given numbers with --recode."
     )
 
 

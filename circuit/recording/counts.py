@@ -33,7 +33,7 @@ def read_counts(path: Path, trials: pd.DataFrame, units: pd.DataFrame | None) ->
         row, column = np.argwhere(bad)[0]
         raise InputError(
             f"{path} has {counts[row, column]:g} for {table.columns[column]} in row {row + 1}. "
-            "Counts cannot be negative: leave a missing one empty."
+            "Counts cannot be negative or infinite: leave a missing one empty."
         )
     return _units(list(table.columns), units, path), counts[_rows(keys, trials, path)]
 

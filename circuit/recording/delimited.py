@@ -5,7 +5,6 @@ import gzip
 import io
 import re
 import zlib
-from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import islice
 from pathlib import Path
@@ -130,22 +129,14 @@ def _shows_decimal_comma(rows: list[list[str]]) -> bool:
 
 def _data_rows(frame: pd.DataFrame, names: list[str], path: Path) -> pd.DataFrame:
     """Without the headers that joining files repeats. A row of totals or a remark would pass as data."""
-    for index in frame.columns[:2]:
-        if frame[index].dtype.kind in "bif":
-            break
-    else:
-        repeated = frame[frame.columns[:2]].isin({index: [names[index]] for index in frame.columns[:2]})
-        if any(not _NUMBER.fullmatch(name) for name in names if name):
-            frame = frame[~repeated.all(axis="columns")]
+    leading = {index: [names[index]] for index in frame.columns[:2]}
+    if not all(_NUMBER.fullmatch(name) for name in names if name):
+        frame = frame[~frame[list(leading)].isin(leading).all(axis="columns")]
     if frame.empty:
         raise InputError(f"{path} has a header but no rows.")
     last = frame.iloc[-1].dropna()
     text = str(last.iloc[0]).strip()
-    remark = len(last) == 1 < frame.shape[1] and (text.startswith("#") or (" " in text and _once(text, frame, last)))
-    if remark or (_SUMMARY.fullmatch(text) and _once(text, frame, last)):
+    remark = len(last) == 1 < frame.shape[1] and re.search(r"^[#`]|[^\W\d] \w", text)
+    if (remark or _SUMMARY.fullmatch(text)) and frame[last.index[0]].eq(last.iloc[0]).sum() == 1:
         raise InputError(f"The last row of {path} starts with {text!r}, and is not data. Remove that row.")
     return frame.reset_index(drop=True)
-
-
-def _once(text: str, frame: pd.DataFrame, row: pd.Series) -> bool:
-    return Counter(frame[row.index[0]])[text] <= 1

@@ -15,7 +15,7 @@ from circuit.recording.clocks import recorded_span
 from circuit.recording.columns import ColumnMapping, TableRules, parse
 from circuit.recording.contents import Contents
 from circuit.recording.limits import check_limit
-from circuit.recording.names import UNKNOWN_AREA, distinct, labels, standardise
+from circuit.recording.names import UNKNOWN_AREA, distinct, labels, one_spelling, standardise
 from circuit.recording.order import anchor, in_order, session_numbers
 from circuit.recording.recording import Recording
 from circuit.recording.tables_read import read_folder, read_table
@@ -132,10 +132,9 @@ def _clean_units(units: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     if (names := distinct(ids)) != ids:
         notes.append("Some units share an id. They stay separate, and the later ones are named id#2, id#3 ...")
     given = units.get("area", pd.Series("", units.index)).astype(object).fillna("")
-    areas = [str(area).strip() or UNKNOWN_AREA for area in given]
-    spelling = {area.casefold(): area for area in reversed(areas)}
+    areas = one_spelling(str(area).strip() or UNKNOWN_AREA for area in given)
     others = {name: typed(units[name]) for name in units if name not in ("unit", "area")}
-    return pd.DataFrame({"unit": names, "area": [spelling[area.casefold()] for area in areas], **others})
+    return pd.DataFrame({"unit": names, "area": areas, **others})
 
 
 def _on_one_clock(recording: Recording, vouched: bool) -> Recording:

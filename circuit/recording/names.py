@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from unicodedata import normalize
 
 import pandas as pd
 
@@ -52,10 +53,24 @@ def standardise(frame: pd.DataFrame, table: str, source: object) -> pd.DataFrame
 
 def labels(values: Iterable[object]) -> list[int] | list[str]:
     """Ids as whole numbers if that loses nothing, else as text: 3 and 3.0 are one id, but 1.1 and 1.10 are two."""
-    texts = [re.sub(r"^(\d+)[.,]0+$", r"\1", str(value).strip()) for value in values]
+    texts = [_whole(str(value).strip()) for value in values]
     if all(re.fullmatch(r"0|-?[1-9]\d{0,17}", text) for text in texts):
         return [int(text) for text in texts]
     return texts
+
+
+def _whole(text: str) -> str:
+    if re.fullmatch(r"\d+[.,]0+|\d([.,]\d+)?[eE]\+\d\d?", text) and (number := float(text.replace(",", "."))) % 1 == 0:
+        return str(int(number))
+    return text
+
+
+def one_spelling(names: Iterable[str]) -> list[str]:
+    """Names that differ only in case or in how an accent is stored all take the commonest spelling."""
+    names = list(names)
+    keys = {name: normalize("NFKC", name).casefold() for name, _ in Counter(names).most_common()}
+    spelling = {key: name for name, key in reversed(keys.items())}
+    return [spelling[keys[name]] for name in names]
 
 
 def distinct(names: Iterable[object]) -> list:

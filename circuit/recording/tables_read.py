@@ -105,7 +105,10 @@ def _spike_trains(
         units = units.assign(unit=labels(units["unit"])).drop_duplicates()
         units = units.sort_values("unit", kind="stable", ignore_index=True)
     check_limit("units", len(units), path)
-    return units, tuple(_by_unit(spikes, _times(spikes, "time", path), units, path))
+    times = _times(spikes, "time", path)
+    if np.isnan(times).all():
+        raise InputError(f"The time column of {path} is empty. Give each spike's time in seconds.")
+    return units, tuple(_by_unit(spikes, times, units, path))
 
 
 def _observed(table: pd.DataFrame, units: pd.DataFrame, path: Path) -> tuple[np.ndarray, ...]:

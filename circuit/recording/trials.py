@@ -11,7 +11,7 @@ from circuit.recording import codes
 from circuit.recording.cells import typed
 from circuit.recording.clocks import without_placeholders
 from circuit.recording.columns import TableRules, lists_any, numbers, recode
-from circuit.recording.names import SESSION, TIMES, labels
+from circuit.recording.names import SESSION, TIMES, labels, one_spelling
 from circuit.tasks.timing import OMISSION
 
 UNREAD = "{}_unread"
@@ -80,8 +80,9 @@ def _session_labels(column: pd.Series, source: object) -> pd.Series:
     rows, found = pd.factorize(column.mask(column == ""))
     if (rows < 0).any():
         raise InputError(f"{source} has no {column.name} in trial row {np.argmin(rows) + 1}. Fill in every row.")
-    names = labels(found)
-    return pd.Series(names if column.name == "session" else list(map(str, names))).take(rows).set_axis(column.index)
+    names = np.array(labels(found))[rows]
+    numbered = column.name == "session" and names.dtype.kind == "i"
+    return pd.Series(names if numbered else one_spelling(names.astype(str).tolist()), column.index)
 
 
 def _decode_options(clean: CleanTrials, task: str | None, rules: TableRules, standard: bool) -> None:

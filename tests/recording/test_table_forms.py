@@ -48,6 +48,9 @@ FORMS = {
     "row numbers": lambda table: table.to_csv(),
     "joined files": lambda table: saved()(table[:2]) + saved()(table[2:]),
     "whole numbers as decimals": lambda table: saved()(table.astype({n: float for n in table.select_dtypes(int)})),
+    "numpy's savetxt": lambda table: saved(float_format="%.18e")(
+        table.astype({n: float for n in table.select_dtypes(int)})
+    ),
     "spreadsheet": spreadsheet,
 }
 
@@ -100,6 +103,7 @@ def test_a_broken_table_names_the_cause(text, cause, tmp_path):
         ("x;y\n1,234;0\n2,500;1\n", [1.234, 2.5]),
         ("x;y\n1.234,5;0\n2,25;1\n", [1234.5, 2.25]),
         ('x,y\n"1,234.5",0\n2.25,1\n', [1234.5, 2.25]),
+        ("x;y\n1\u00a0234,5;0\n2,25;1\n", [1234.5, 2.25]),
         ("x,y\nN/A,0\n−2e-1,1\n", [np.nan, -0.2]),
         ("x,y\nTRUE,0\n,1\nfalse,1\n", [1, np.nan, 0]),
         ("x,y\nyes,0\nNo,1\n", [1, 0]),
@@ -184,3 +188,13 @@ def test_counts_that_cannot_be_matched(lab, counts, tmp_path):
         load(counted(lab, tmp_path, counts.replace(3, -1)))
     with pytest.raises(InputError, match="Keep only one"):
         load(lab.folder(tmp_path, counts=counts))
+
+
+def test_one_subject_in_two_spellings_is_one_subject():
+    (session,) = load(pd.DataFrame({"subject": ["zoe\u0308", "Zoë", "Zoë "], "choice": [0, 1, 0]})).sessions()
+    assert session.trials["subject"].tolist() == ["Zoë"] * 3
+
+
+def test_spikes_with_no_times_are_not_silent_units(lab, tmp_path):
+    with pytest.raises(InputError, match="is empty"):
+        load(lab.folder(tmp_path, spikes=lab.tables()["spikes"].assign(time=np.nan)))
