@@ -58,7 +58,7 @@ def poisson_glm(counts: ArrayLike, design: ArrayLike) -> PoissonFit:
     return PoissonFit(coefficients.T, (coefficients / np.sqrt(variance)).T, deviance)
 
 
-def poisson_deviances(counts: ArrayLike, design: ArrayLike, models: Sequence[Sequence[int]]) -> np.ndarray:
+def poisson_deviances(counts: ArrayLike, design: ArrayLike, models: Sequence[ArrayLike]) -> np.ndarray:
     """Deviances, models by units. Each model is an intercept and the listed columns of `design`, on the same trials."""
     data = _prepare(counts, design)
     return np.array([_newton(data, np.append(0, np.array(model, int) + 1), tolerance=0.05)[2] for model in models])

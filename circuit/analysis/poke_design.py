@@ -10,6 +10,7 @@ from circuit.recording.recording import Recording
 from circuit.tasks.two_step import POKES
 
 VALUES = ("choice_value", "chosen_value", "outcome_value")
+TRACE_RATES = (1.0, 0.5, 0.2)  # together they come close to a trace of any rate
 STARTS, WIDTH = (-0.5, -0.25, 0.0), 0.5  # where a unit's preferred window is looked for, around each poke
 
 
@@ -17,7 +18,8 @@ def poke_design(trials: pd.DataFrame, latents: pd.DataFrame) -> Design:
     """The planner's three values and reward, with the plain events that would otherwise pass for them.
 
     Values follow from earlier trials and predict this one. So the controls are the choice, the outcome port, their
-    products with each other and with reward, whether the trial is forced, and the last choice, port and reward.
+    products with each other and with reward, whether the trial is forced, the last port, and traces of past choices,
+    rewards and rewarded choices: a habit, a reward rate and a model-free value.
     """
     made = trials["choice"].to_numpy() >= 0
     events = trials[["choice", "outcome", "reward"]].reset_index(drop=True).astype(float)[made] * 2 - 1
@@ -35,7 +37,9 @@ def poke_design(trials: pd.DataFrame, latents: pd.DataFrame) -> Design:
             forced=trials["forced"].to_numpy(float)[made],
         )
     )
-    columns = columns.join(events.shift(fill_value=0).add_prefix("last_"))
+    past = columns[["choice", "reward", "rewarded_choice"]].shift(fill_value=0)
+    traces = [past.ewm(alpha=rate, adjust=False).mean().add_suffix(f"_trace_{rate}") for rate in TRACE_RATES]
+    columns = pd.concat([columns, port.shift(fill_value=0).rename("last_outcome"), *traces], axis=1)
     return Design(columns.reindex(np.arange(len(trials))), {name: [name] for name in (*VALUES, "reward")})
 
 

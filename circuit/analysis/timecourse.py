@@ -97,13 +97,13 @@ def _cpd(counts: np.ndarray, design: np.ndarray, reduced: list[np.ndarray]) -> n
 
 
 def _unique_variance(counts: np.ndarray, design: np.ndarray, reduced: list[np.ndarray]) -> np.ndarray:
-    shares = np.empty((len(reduced), counts.shape[1]))
+    shares, models = np.empty((len(reduced), counts.shape[1])), [np.arange(design.shape[1]), *reduced]
     for trials, columns in shared_trials(np.isfinite(counts)):
         own = counts if (len(trials), len(columns)) == counts.shape else counts[np.ix_(trials, columns)]
         regressors = standardise(design[trials])
         gram, moments = regressors.T @ regressors, regressors.T @ own
         total = np.einsum("tu,tu->u", own, own) - own.sum(axis=0) ** 2 / len(own)
-        full, *without = (_fitted(gram[np.ix_(kept, kept)], moments[kept]) for kept in (range(len(gram)), *reduced))
+        full, *without = (_fitted(gram[np.ix_(kept, kept)], moments[kept]) for kept in models)
         shares[:, columns] = (full - np.array(without)) / total
     return shares
 

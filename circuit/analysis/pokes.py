@@ -1,0 +1,22 @@
+"""Time courses of two-step units around the four pokes."""
+
+import pandas as pd
+
+from circuit.analysis.poke_design import poke_design
+from circuit.analysis.timecourse import time_course
+from circuit.analysis.windows import Window, has_times
+from circuit.recording.recording import Recording
+from circuit.tasks.two_step import POKES
+
+SPAN, BIN = (-0.6, 0.8), 0.2
+
+
+def poke_time_course(recording: Recording, latents: pd.DataFrame) -> pd.DataFrame:
+    """The deviance of a Poisson GLM that each variable explains alone (CPD), in 200 ms bins around each poke.
+
+    The table is that of `time_course`, for each poke that the trials have times for. The tests at the pokes come
+    from `poke_design` and `poke_windows`, and the history indices from `poke_indices.unit_indices`.
+    """
+    design = poke_design(recording.trials, latents)
+    pokes = [poke for poke in POKES if has_times(recording, Window(poke, *SPAN))]
+    return pd.concat([time_course(recording, *design, poke, SPAN, "poisson", width=BIN, step=BIN) for poke in pokes])
