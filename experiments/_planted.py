@@ -15,7 +15,8 @@ def behaviour(trials: int, seed: int = 0, **model: float) -> pd.DataFrame:
     """Problem-solving trials with their times and the model's variables. Keywords set the model's parameters."""
     rng, task = np.random.default_rng(seed), ProblemSolvingTask()
     played = play(task, ValueModel.parse(model), trials, rng)
-    return pd.concat([task.times(rng.uniform(0.2, 0.6, trials)), played], axis=1)
+    times = task.times(task.durations(trials), rng.uniform(0.2, 0.6, trials), np.full(trials, True))
+    return pd.concat([times, played], axis=1)
 
 
 def drift(trials: int, units: int, rng: np.random.Generator, size: float = 0.3, memory: float = 50) -> np.ndarray:

@@ -47,10 +47,10 @@ def _model_design(trials: pd.DataFrame, latents: pd.DataFrame, suffix: str) -> D
     return Design(columns, groups)
 
 
-def column_designs(sessions: Sequence[pd.DataFrame], names: Sequence[str]) -> list[Design]:
+def column_designs(sessions: Sequence[pd.DataFrame]) -> list[Design]:
     """Each session's trial columns as they are. A column of words becomes indicators, which are tested jointly."""
-    trials = pd.concat([each[list(names)] for each in sessions], ignore_index=True)
-    parts = {name: _numeric(trials[name]) for name in names}
+    trials = pd.concat(sessions, ignore_index=True)
+    parts = {name: _numeric(trials[name]) for name in trials}
     columns = pd.concat(parts.values(), axis=1)
     groups = {name: list(part.columns) for name, part in parts.items()}
     stops = np.cumsum([len(each) for each in sessions])

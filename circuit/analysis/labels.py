@@ -25,7 +25,10 @@ def labels(tests: pd.DataFrame) -> pd.Series:
         alone, plain = found["controlled", variable], found["controlled", lookalike]
         name = np.where(before & (variable == "RPE"), "chosen value", variable).astype(object)
         either = found["paper", variable] & ~alone & ~plain
-        parts += [np.where(alone, name, np.where(either, name + f" or {lookalike}", "")), np.where(plain, lookalike, "")]
+        parts += [
+            np.where(alone, name, np.where(either, name + f" or {lookalike}", "")),
+            np.where(plain, lookalike, ""),
+        ]
     named = pd.Series([", ".join(filter(None, names)) or "none" for names in zip(*parts, strict=True)], found.index)
     named = named.where(wide["tested"].groupby(level=[*UNIT, "window"]).any(), "not tested")
     return pd.Series(named.reindex(keys).to_numpy(), tests.index)

@@ -25,6 +25,10 @@ class Window(NamedTuple):
         """Trials by units. A recording that has counts instead of spike times gives those."""
         return recording.count(*self) if recording.counts is None else np.asarray(recording.counts, float)
 
+    def seconds(self, recording: Recording) -> float:
+        """What divides a count into a rate. Counts that came with no times stay counts."""
+        return self.stop - self.start if recording.counts is None else 1.0
+
     def name(self, recording: Recording) -> str:
         return str(self) if recording.counts is None else "counts"
 
@@ -62,12 +66,10 @@ def chosen_window(align: str | None, span: tuple[float, float] | None) -> Window
 
 def task_windows(recording: Recording, chosen: Window | None = None) -> dict[str, tuple[Window, ...]]:
     """The windows to search before and after feedback: the user's one, or those whose times the trials have."""
-    trials = recording.trials
     if recording.counts is not None:
         return {PRE: (BEFORE_CHOICE,), POST: (AFTER_FEEDBACK,)}
-    recording.require("feedback_time")
     if chosen:
-        past_feedback = (trials[chosen.align] - trials["feedback_time"]).median() + chosen.stop
+        past_feedback = np.nanmedian(recording.times(chosen.align) - recording.times("feedback_time")) + chosen.stop
         return {POST if past_feedback > 1e-6 else PRE: (chosen,)}
     return {period: tuple(each for each in some if has_times(recording, each)) for period, some in SEARCHED.items()}
 

@@ -1,0 +1,65 @@
+"""Every unit of every session, tested against every variable."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from circuit.analysis.ensemble import side_by_side
+from circuit.analysis.labels import labels
+from circuit.analysis.regress import Regression, false_discovery, regress
+from circuit.analysis.sessions import Model, Session
+from circuit.analysis.windows import count_windows
+
+FAMILY = ["design", "window", "variable"]
+FIRST_COLUMNS = ["unit", "area", "window", "variable", "coefficient", "t", "p", "significant", "p_fdr", "design"]
+
+
+class Coding(NamedTuple):
+    """A row per unit, design, window and variable, and for each family of tests the null's draws by its rows."""
+
+    table: pd.DataFrame
+    draws: dict[tuple, np.ndarray]
+
+    def by_family(self, summarise: Callable[[pd.DataFrame, np.ndarray], pd.DataFrame]) -> pd.DataFrame:
+        """One of `circuit.analysis.areas`' summaries, for each design, window and variable."""
+        families = self.table.groupby(FAMILY, sort=False)
+        parts = {family: summarise(tests, self.draws[family]) for family, tests in families}
+        return pd.concat(parts, names=FAMILY).reset_index(FAMILY).reset_index(drop=True)
+
+
+def run_model(session: Session, model: Model, counts: np.ndarray, variables: Sequence[str] = ()) -> Regression:
+    """Test a model's variables, or only those named, against the session's null."""
+    groups = {name: model.design.groups[name] for name in variables or model.design.groups}
+    return regress(counts, model.design.columns, groups, null=session.null.name, others=model.others, seed=session.seed)
+
+
+def unit_coding(sessions: Sequence[Session], update: Callable[[float], None] = lambda done: None) -> Coding:
+    """Run each session's models and pool the tests. `update` is told how many sessions are done."""
+    tables, draws = [], dict[tuple, list[np.ndarray]]()
+    for done, session in enumerate(sessions):
+        counted = None
+        for step, (key, model) in enumerate(session.models.items(), 1):
+            if model.windows != counted:
+                counted, counts = model.windows, count_windows(session.recording, model.windows)
+            table, drawn = run_model(session, model, counts)
+            shuffled = table if not session.null.robust else _shuffled(session, model, counts)
+            names = np.array([window.name(session.recording) for window in model.windows])
+            units = session.units.iloc[table.pop("unit")].reset_index(drop=True)
+            table = table.assign(design=key[0], window=key[1], preferred=names[table["preferred"]])
+            tables.append(pd.concat([units, table.assign(p_shuffle=shuffled["p"])], axis=1))
+            for variable, statistics in drawn.items():
+                draws.setdefault((*key, variable), []).append(statistics)
+            update(done + step / len(session.models))
+
+    pooled = pd.concat(tables, ignore_index=True)
+    pooled["p_fdr"] = pooled.groupby(FAMILY)["p"].transform(false_discovery)
+    if sessions[0].task == "pst":
+        pooled["label"] = labels(pooled)
+    ordered = pooled[[*FIRST_COLUMNS, *pooled.columns.drop(FIRST_COLUMNS)]]
+    return Coding(ordered, {family: side_by_side(each) for family, each in draws.items()})
+
+
+def _shuffled(session: Session, model: Model, counts: np.ndarray) -> pd.DataFrame:
+    return regress(counts, *model.design, null="shuffle", seed=session.seed).table

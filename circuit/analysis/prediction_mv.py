@@ -1,0 +1,102 @@
+"""Prediction 1: ACC's MV units fire more after each search error, and less after the first reward."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from circuit.analysis.behaviour.trials import problem_numbers
+from circuit.analysis.coding import run_model
+from circuit.analysis.designs import PRE
+from circuit.analysis.ensemble import ensemble_test, side_by_side
+from circuit.analysis.sessions import CONTROLLED, Session
+from circuit.analysis.windows import count_windows
+
+AREA = "ACC"
+ERROR, REWARD = "search error", "first reward"
+ORDINALS = ("1st error", "2nd error", "3rd error")
+FEWEST_PROBLEMS = 8
+BOOTSTRAPS = 400
+
+
+class MVPrediction(NamedTuple):
+    """The units that half of the problems label MV, and how they change on the other half.
+
+    Attributes
+    ----------
+    units
+        A row per ACC unit: its `p` and `coefficient` for MV on the labelling problems, whether it is `used`
+        (significant and rising with MV), and its mean change of rate after each kind of event.
+    tests
+        A row per `event`: the mean change over the used units, as `ensemble_test` gives it.
+    measure
+        "Hz", or "spikes" for counts that came with no times.
+    """
+
+    units: pd.DataFrame
+    tests: pd.DataFrame
+    measure: str
+
+
+def in_area(units: pd.DataFrame, area: str) -> np.ndarray:
+    return (units["area"].astype(str).str.upper() == area.upper()).to_numpy(bool)
+
+
+def mv_prediction(sessions: Sequence[Session]) -> MVPrediction:
+    """Label units on every other problem, and compare their rate in successive trials of the remaining problems."""
+    events = (ERROR, REWARD, *ORDINALS)
+    parts = [
+        _session_changes(session)
+        for session in sessions
+        if in_area(session.units, AREA).any() and (CONTROLLED, PRE) in session.models
+    ]
+    if not parts:
+        none = pd.DataFrame(columns=["unit", "area", "p", "coefficient", "used", *events])
+        return MVPrediction(none, pd.DataFrame(), sessions[0].measure)
+    units = pd.concat([table for table, _ in parts], ignore_index=True)
+    used, names = units["used"].to_numpy(), units["recording"].to_numpy()
+    tests = [
+        ensemble_test(units[event].to_numpy()[used], side_by_side([each[event] for _, each in parts]), names[used])
+        for event in events
+    ]
+    table = pd.DataFrame(tests, pd.Index(events, name="event")).drop(columns="expected").reset_index()
+    return MVPrediction(units, table, sessions[0].measure)
+
+
+def _session_changes(session: Session) -> tuple[pd.DataFrame, dict[str, np.ndarray]]:
+    model, trials, local = session.models[CONTROLLED, PRE], session.recording.trials, in_area(session.units, AREA)
+    counts, problem = count_windows(session.recording, model.windows)[:, :, local], problem_numbers(trials)
+    held_out = problem % 2 == 1
+    found = run_model(session, model, np.where(held_out[:, None, None], np.nan, counts), ["MV"]).table
+    used = (found["significant"] & (found["coefficient"] > 0)).to_numpy()
+    table = session.units[local].reset_index(drop=True).assign(**found[["p", "coefficient", "status"]], used=used)
+
+    # Each trial's window comes before its feedback, so the next trial's shows what that feedback did.
+    made = (trials["choice"] >= 0).to_numpy()
+    rates = counts[made][:, found["preferred"], np.arange(len(found))] / model.windows[0].seconds(session.recording)
+    trials, problem = trials[made], problem[made]
+    changes = np.diff(rates, axis=0, append=np.nan)
+    searching = held_out[made] & (trials["phase"] == "search").to_numpy() & (np.diff(problem, append=-1) == 0)
+    paid, ordinal = trials["reward"].to_numpy() > 0, trials.groupby(problem).cumcount().to_numpy()
+    events = {ERROR: searching & ~paid, REWARD: searching & paid}
+    events |= {name: events[ERROR] & (ordinal == place) for place, name in enumerate(ORDINALS)}
+    draws, rng = {}, np.random.default_rng(session.seed)
+    for name, rows in events.items():
+        table[name], resampled = _mean_over_problems(changes[rows], problem[rows], rng)
+        draws[name] = resampled[:, used]
+    return table, draws
+
+
+def _mean_over_problems(
+    changes: np.ndarray, problem: np.ndarray, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each unit's mean, and its errors when whole problems are reweighted, for all units alike."""
+    grouped = pd.DataFrame(changes, dtype=float).groupby(problem)
+    sums, sizes = grouped.sum().to_numpy(), grouped.count().to_numpy()
+    problems = (sizes > 0).sum(0)
+    total = np.where(problems >= FEWEST_PROBLEMS, sizes.sum(0), np.nan)
+    mean = sums.sum(0) / total
+    signs = rng.choice([-1.0, 1.0], (BOOTSTRAPS // 2, len(sums)))
+    errors = signs @ (sums - sizes * mean) / total * np.sqrt(problems / np.maximum(problems - 2, 1))
+    return mean, np.vstack([errors, -errors])

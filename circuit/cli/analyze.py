@@ -1,0 +1,51 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from circuit.cli.columns import Column, ColumnsFile, Recode, mapping
+
+
+def analyze(
+    data: Annotated[list[Path], typer.Argument(metavar="DATA...", help="NWB files or folders of tables, to pool.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the tables and the report.")],
+    regressors: Annotated[
+        str | None, typer.Option(metavar="A,B,C", help="Trial columns to use, instead of the task's fitted model.")
+    ] = None,
+    align: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="The time column that the window is around: feedback_time.")
+    ] = None,
+    window: Annotated[
+        tuple[float, float] | None,
+        typer.Option(
+            metavar="START STOP", help="In seconds. With --regressors, 0 0.5; else each unit's preferred one."
+        ),
+    ] = None,
+    null: Annotated[
+        str | None, typer.Option(metavar="NAME", help="circular (default), linear, sessions, resimulated or shuffle.")
+    ] = None,
+    seed: Annotated[int, typer.Option(metavar="S", help="For the null's draws and the subsamples.")] = 0,
+    glm: Annotated[bool, typer.Option("--glm", help="Use a Poisson GLM for the time course.")] = False,
+    columns: ColumnsFile = None,
+    column: Column = None,
+    recode: Recode = None,
+) -> None:
+    """Test what each unit codes, and the model's predictions."""
+    from circuit.commands.analyze import analyze
+
+    summary = analyze(
+        data,
+        out=out,
+        regressors=regressors,
+        align=align,
+        window=window,
+        null=null,
+        seed=seed,
+        glm=glm,
+        columns=mapping(columns, column, recode),
+    ).summary
+    for note in summary["notes"]:
+        print(note)
+    for name, verdict in summary["verdicts"].items():
+        print(f"{name.replace('_', ' ').capitalize()}: {verdict['label'].lower()}. {verdict['text']}")
+    print(f"Report: {out / 'report.html'}")

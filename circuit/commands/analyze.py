@@ -1,0 +1,87 @@
+"""Analyse the units of one recording or many."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from circuit.analysis.nulls import find_null
+from circuit.analysis.sessions import prepare_sessions
+from circuit.analysis.windows import chosen_window
+from circuit.commands.analyze_result import Analysis
+from circuit.errors import InputError
+from circuit.outputs import atomic_folder, check_writable
+from circuit.recording.columns import ColumnMapping
+from circuit.recording.load import Source, load_all
+
+MOST_REGRESSORS = 50
+
+
+def analyze(
+    data: Source | Iterable[Source],
+    *,
+    out: str | Path | None = None,
+    regressors: str | Sequence[str] | None = None,
+    align: str | None = None,
+    window: tuple[float, float] | None = None,
+    null: str | None = None,
+    seed: int = 0,
+    glm: bool = False,
+    columns: ColumnMapping | None = None,
+    progress: bool | None = None,
+) -> Analysis:
+    """Test what each unit codes, compare the areas, and test the model's predictions.
+
+    Parameters
+    ----------
+    data
+        One recording or many, to pool: files, folders or Recordings.
+    out
+        A folder for the tables and the report.
+    regressors
+        Trial columns to regress on, as a list or joined by commas. By default, the task's model is fitted to the
+        choices and its variables are used.
+    align, window
+        A time column, and the (start, stop) seconds around it in which spikes are counted. With regressors the
+        default is the 0.5 s after `feedback_time`. Without them, each unit's preferred window is searched for.
+    null
+        "circular" (the default), "linear", "sessions", "resimulated" or "shuffle".
+    seed
+        For the null's draws and the subsamples.
+    glm
+        Whether the time course uses a Poisson GLM rather than least squares.
+    columns
+        A mapping from the standard columns to the files' own, or a TOML file that holds one.
+    progress
+        Whether to show progress. By default, only for long work.
+
+    Examples
+    --------
+    >>> import numpy as np, pandas as pd, circuit
+    >>> rng = np.random.default_rng(0)
+    >>> trials = pd.DataFrame({"reward": rng.integers(2, size=200)})
+    >>> units = pd.DataFrame({"unit": ["a"], "area": ["ACC"]})
+    >>> recording = circuit.Recording(trials, units, counts=rng.poisson(3 + 4 * trials))
+    >>> circuit.analyze(recording, regressors="reward").units[["unit", "variable", "p"]]
+      unit variable      p
+    0    a   reward  0.005
+    """
+    sources = [data] if isinstance(data, Source) else list(data)
+    settings = _names(regressors), chosen_window(align, window), find_null(null)
+    if seed < 0:
+        raise InputError(f"The seed is {seed}. Give one of 0 or more.")
+    if out is not None:
+        check_writable(out, folder=True, inputs=sources)
+    result = Analysis(prepare_sessions(load_all(sources, columns), *settings, seed), glm, progress)
+    if out is not None:
+        with atomic_folder(out) as folder:
+            result.write(folder)
+    return result
+
+
+def _names(regressors: str | Sequence[str] | None) -> list[str]:
+    if regressors is None:
+        return []
+    given = regressors.split(",") if isinstance(regressors, str) else regressors
+    names = list(dict.fromkeys(name.strip() for name in given if name.strip()))
+    if not 0 < len(names) <= MOST_REGRESSORS:
+        raise InputError(f"There are {len(names)} regressors. Name 1 to {MOST_REGRESSORS} trial columns, as in a,b,c.")
+    return names

@@ -1,0 +1,177 @@
+"""What `analyze` returns: its tables, plots and files."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from functools import cached_property
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from matplotlib.axes import Axes
+
+from circuit.analysis.sessions import PAPER
+from circuit.analysis.study import Study
+from circuit.analysis.timecourse import by_area
+from circuit.errors import InputError, unknown
+from circuit.outputs import write_json, write_table
+from circuit.report import (
+    activity,
+    analysis,
+    coding,
+    decoding,
+    examples,
+    gain,
+    pokes,
+    prediction_mv,
+    prediction_selectivity,
+    timecourse,
+)
+from circuit.report.behaviour import plot_session
+from circuit.report.page import Section, write_report
+
+
+class Analysis(Study):
+    """The results of `circuit.analyze`. Tables are DataFrames, and each plot method takes `ax` and returns it.
+
+    A result is computed when it is first used, so a script that reads only `selectivity_tests` and `gain` pays for
+    nothing else.
+    """
+
+    @cached_property
+    def summary(self) -> dict[str, Any]:
+        """The settings, verdicts and ensemble tests: what summary.json holds."""
+        first = self.sessions[0]
+        tables = {"sessions": self.trials, "proportions": self.proportions, "areas": self.areas}
+        verdicts = {}
+        if self.task == "pst":
+            tables |= {"mv": self.mv_prediction.tests, "selectivity": self.selectivity_tests, "gain": self.gain}
+            verdicts = {
+                "prediction_1": prediction_mv.verdict(self.mv_prediction),
+                "prediction_2": prediction_selectivity.verdict(self.selectivity_prediction),
+                "gain": gain.verdict(self.gain),
+            }
+        else:
+            verdicts = {"coding": coding.verdict(self.proportions)}
+        if self.task == "two-step":
+            tables["indices"] = self.indices.tests
+        return {
+            "task": self.task,
+            "null": first.null.name,
+            "seed": first.seed,
+            "n_units": int(self.trials["units"].sum()),
+            "n_trials": int(self.trials["analysed"].sum()),
+            "n_trials_left_out": int((self.trials["trials"] - self.trials["analysed"]).sum()),
+            "notes": analysis.notes(self),
+            "verdicts": {name: asdict(verdict) for name, verdict in verdicts.items()},
+            **{name: table.to_dict("records") for name, table in tables.items()},
+            "versions": {name: version(name) for name in ("circuit", "numpy", "scipy", "pandas")},
+        }
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """The tables that `write` saves, by the names of their files."""
+        tables = {"units": self.units, "proportions": self.proportions, "areas": self.areas}
+        if self.task == "pst":
+            tables |= {"selectivity": self.selectivity, "gain": self.gain}
+            tables |= {"decoding": self.decoding} if self.timed else {}
+        if self.task == "two-step":
+            tables["unit_indices"] = self.indices.units
+        return tables | ({"time_course": by_area(self.time_course)} if self.timed else {})
+
+    def sections(self) -> list[Section]:
+        """The parts of the report, verdicts first."""
+        return analysis.sections(self)
+
+    def write(
+        self,
+        folder: str | Path,
+        sections: Sequence[Section] | None = None,
+        *,
+        title: str | None = None,
+        lead: Sequence[str] | None = None,
+    ) -> Path:
+        """Write the tables, `summary.json`, `report.html` and `figures/` into a folder.
+
+        `sections`, `title` and `lead` (the opening paragraphs) replace the report's own.
+        """
+        folder = Path(folder)
+        for name, table in self.tables().items():
+            write_table(table, folder / f"{name}.csv")
+        write_json(self.summary, folder / "summary.json")
+        page = self.sections() if sections is None else sections
+        return write_report(folder, title or analysis.title(self), page, analysis.lead(self) if lead is None else lead)
+
+    def plot_behaviour(self, session: int = 0, ax: Axes | None = None) -> Axes:
+        """100 trials of choices and the fitted values."""
+        if self.task is None:
+            raise InputError("No model was fitted, so there are no values to plot. Analyse without regressors.")
+        return plot_session(self.sessions[session].recording.trials, self.sessions[session].latents, ax)
+
+    def plot_raster(self, align: str = "feedback_time", session: int = 0, ax: Axes | None = None) -> Axes:
+        """Spikes of a sample of each area's units, with a line at each event."""
+        return activity.plot_raster(self.sessions[session].recording, align, ax)
+
+    def plot_rates(self, area: str, align: str = "feedback_time", session: int = 0, ax: Axes | None = None) -> Axes:
+        """An area's mean rate around an event."""
+        recording = self.sessions[session].recording
+        return activity.plot_rates(recording, _one_of("area", area, recording.units["area"]), align, ax)
+
+    def plot_proportions(self, window: str | None = None, design: str | None = None, ax: Axes | None = None) -> Axes:
+        """Each area's share of significant units. By default, in the first window of the design that labels them."""
+        design, window = (
+            _one_of("design", design, self.units["design"]),
+            _one_of("window", window, self.units["window"]),
+        )
+        return coding.plot_proportions(self.proportions, design, window, ax)
+
+    def plot_null(self, ax: Axes | None = None) -> Axes:
+        """The distribution of the p values, beside those that shuffling gives."""
+        return coding.plot_null(self.units, self.sessions[0].null, ax)
+
+    def plot_example(self, variable: str | None = None, ax: Axes | None = None) -> Axes:
+        """The best unit for a variable, trial by trial."""
+        variable = _one_of("variable", variable, self.units["variable"][self.units["design"] != PAPER])
+        if (example := examples.best_example(self.sessions, self.units, variable)) is None:
+            raise InputError(f"No unit is significant for {variable!r}, so there is no example. Choose another.")
+        return examples.plot_trials(example, ax)
+
+    def plot_mv(self, ax: Axes | None = None) -> Axes:
+        """Prediction 1: the MV units' changes of rate on held-out problems."""
+        return prediction_mv.plot_mv(self.mv_prediction, ax)
+
+    def plot_selectivity(self, ax: Axes | None = None, *, area: str = "DLPFC") -> Axes:
+        """Prediction 2: each unit's selectivity in repetition against that in search."""
+        return prediction_selectivity.plot_selectivity(self.selectivity_prediction, area, ax)
+
+    def plot_selectivity_index(
+        self, beside: "dict[str, Analysis] | None" = None, name: str = "", area: str = "DLPFC", ax: Axes | None = None
+    ) -> Axes:
+        """The selectivity indices, under `name`, and those of other analyses beside them under their names."""
+        predictions = {label: each.selectivity_prediction for label, each in {name: self, **(beside or {})}.items()}
+        return prediction_selectivity.plot_indices(predictions, area, ax)
+
+    def plot_gain(self, ax: Axes | None = None) -> Axes:
+        """The gain test in each area."""
+        return gain.plot_gain(self.gain, ax)
+
+    def plot_pokes(self, area: str | None = None, ax: Axes | None = None) -> Axes:
+        """Two-step task: an area's share of significant units for each poke and variable."""
+        return pokes.plot_pokes(self.proportions, area, ax)
+
+    def plot_unit_indices(self, area: str | None = None, ax: Axes | None = None) -> Axes:
+        """Two-step task: each unit's model-based index against its model-free index."""
+        return pokes.plot_unit_indices(self.indices, area, ax)
+
+    def plot_time_course(self, area: str | None = None, align: str | None = None, ax: Axes | None = None) -> Axes:
+        """What each variable explains alone around an event, by default over all units."""
+        return timecourse.plot_time_course(self.time_course, area, align, ax)
+
+    def plot_decoding(self, phase: str = "all", ax: Axes | None = None) -> Axes:
+        """Held-out decoding scores in a phase: "all", "search" or "repetition"."""
+        return decoding.plot_decoding(self.decoding, phase, ax)
+
+
+def _one_of(kind: str, name: str | None, present: pd.Series) -> str:
+    if name is not None and name not in set(present):
+        raise unknown(kind, name, present.unique())
+    return present.iloc[0] if name is None else name

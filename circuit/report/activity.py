@@ -1,0 +1,117 @@
+"""Rasters and mean rates, by area."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from circuit.errors import InputError
+from circuit.recording.recording import Recording
+from circuit.report.page import Section
+from circuit.report.style import AREA_COLOURS, COLOURS, GREY, PHASE_COLOURS, axes, figure, plain
+
+RASTER_UNITS, RASTER_SECONDS = 40, 40.0
+BIN = 0.05
+MOST_AREAS = 6
+
+
+def area_colours(areas: Sequence[str]) -> dict[str, str]:
+    """The usual colour of each known area, and the spare colours for the others."""
+    spare = [colour for colour in COLOURS if colour not in map(AREA_COLOURS.get, areas)] or [GREY]
+    unknown = [area for area in areas if area not in AREA_COLOURS]
+    return AREA_COLOURS | {area: spare[place % len(spare)] for place, area in enumerate(unknown)}
+
+
+def largest_areas(areas: pd.Series) -> list[str]:
+    """As many areas as a figure can show."""
+    return sorted(areas.value_counts().index[:MOST_AREAS])
+
+
+def some_units(recording: Recording, units: np.ndarray) -> Recording:
+    """The recording with only the units at these positions."""
+    spikes, held = (each and tuple(each[unit] for unit in units) for each in (recording.spikes, recording.observed))
+    counts = None if recording.counts is None else recording.counts[:, units]
+    return replace(recording, units=recording.units.iloc[units], spikes=spikes, observed=held, counts=counts)
+
+
+def event_rates(recording: Recording, align: str, span: tuple[float, float]) -> tuple[np.ndarray, pd.DataFrame]:
+    """Bin centres, and the mean rate of the observed units, trials by bins."""
+    edges = np.arange(span[0], span[1] + BIN / 2, BIN)
+    total, seen = np.zeros((2, len(recording.trials), len(edges) - 1))
+    for units in np.array_split(np.arange(len(recording.units)), len(recording.units) // 64 + 1):
+        counts = some_units(recording, units).binned(align, edges)
+        total += np.nansum(counts, axis=2)
+        seen += (~np.isnan(counts)).sum(2)
+    return edges[:-1] + BIN / 2, pd.DataFrame(total / np.where(seen, seen, np.nan) / BIN)
+
+
+def event_name(align: str) -> str:
+    return plain(align.removesuffix("_time").replace("_", " "))
+
+
+def plot_raster(recording: Recording, align: str = "feedback_time", ax: Axes | None = None) -> Axes:
+    """Forty seconds from the middle of a session, for up to 40 units of each area, with a line at each event."""
+    if recording.spikes is None:
+        raise InputError(f"{recording.name} has only counts, and a raster needs spike times.")
+    ax, trials, events = axes(ax, (10, 4)), recording.trials, recording.times(align)
+    start = np.nanquantile(events, 0.5, method="lower") - RASTER_SECONDS / 2
+    areas = largest_areas(recording.units["area"])
+    row, middles = 0, []
+    for area in areas:
+        units = np.flatnonzero(recording.units["area"] == area)
+        units = units[np.linspace(0, len(units) - 1, min(len(units), RASTER_UNITS)).astype(int)]
+        trains = [recording.spikes[unit] for unit in units]
+        trains = [train[slice(*np.searchsorted(train, [start, start + RASTER_SECONDS]))] for train in trains]
+        rows = row + np.repeat(np.arange(len(units)), [len(train) for train in trains])
+        style = {"color": area_colours(areas)[area], "markersize": 2, "markeredgewidth": 0.4, "rasterized": True}
+        ax.plot(np.concatenate(trains), rows, "|", **style)
+        middles.append(row + (len(units) - 1) / 2)
+        row += len(units) + 2
+    for trial in np.flatnonzero((events >= start) & (events < start + RASTER_SECONDS)):
+        ax.axvline(events[trial], color="black", linewidth=0.6)
+        if align == "feedback_time" and "reward" in trials:
+            outcome = "reward" if trials["reward"].iloc[trial] else "none"
+            ax.text(events[trial], 1.01, outcome, transform=ax.get_xaxis_transform(), ha="center", fontsize=8)
+    ax.set_yticks(middles, [plain(area) for area in areas])
+    ax.set(xlim=(start, start + RASTER_SECONDS), ylim=(row - 1, -2))
+    ax.set_xlabel(f"Time (s); lines mark {event_name(align)}")
+    return ax
+
+
+def plot_rates(recording: Recording, area: str, align: str = "feedback_time", ax: Axes | None = None) -> Axes:
+    """An area's mean rate around an event: by kind of trial in the problem-solving task, else over all trials."""
+    ax, trials = axes(ax), recording.trials
+    local = some_units(recording, np.flatnonzero(recording.units["area"] == area))
+    times, rates = event_rates(local, align, (-2, 1) if align == "feedback_time" else (-1, 1))
+    kinds = {"all trials": (np.full(len(trials), True), COLOURS[0])}
+    if {"phase", "reward"} <= set(trials):
+        search, paid = trials["phase"] == "search", trials["reward"] == 1
+        kinds = {
+            "search error": (search & ~paid, PHASE_COLOURS["search"]),
+            "first reward": (search & paid, COLOURS[2]),
+            "repetition": (trials["phase"] == "repetition", PHASE_COLOURS["repetition"]),
+        }
+    for name, (rows, colour) in kinds.items():
+        ax.plot(times, rates[np.asarray(rows, bool)].mean(), color=colour, label=name)
+    ax.axvline(0, color=GREY, linewidth=0.8)
+    ax.set_title(f"{plain(area)} ({len(local.units)} units)")
+    ax.set(xlabel=f"Time from {event_name(align)} (s)", ylabel="Mean rate (Hz)")
+    return ax
+
+
+def section(recording: Recording, align: str) -> Section:
+    areas = largest_areas(recording.units["area"])
+    rows = 1 + (len(areas) > 3)
+    rates, panels = figure(rows, -(-len(areas) // rows))
+    for area, ax in zip(areas, panels.flat, strict=False):
+        plot_rates(recording, area, align, ax)
+    for ax in panels.flat[len(areas) :]:
+        ax.remove()
+    if len(panels.flat[0].get_legend_handles_labels()[1]) > 1:
+        rates.legend(*panels.flat[0].get_legend_handles_labels(), loc="outside upper center", ncols=3, frameon=False)
+    raster, (ax,) = figure(figsize=(10, 4))
+    plot_raster(recording, align, ax)
+    text = f"Spikes of a sample of units from {recording.name}, and each area's mean rate."
+    return Section("Firing by area", text, {"raster": raster, "rates": rates})

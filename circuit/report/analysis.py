@@ -1,0 +1,95 @@
+"""The analysis report: which sections it has, in what order, and what it says was left out."""
+
+from dataclasses import replace
+
+from circuit.analysis.ols import OK, SILENT
+from circuit.analysis.sessions import PAPER
+from circuit.analysis.study import Study
+from circuit.report import (
+    activity,
+    coding,
+    decoding,
+    examples,
+    gain,
+    pokes,
+    prediction_mv,
+    prediction_selectivity,
+    timecourse,
+)
+from circuit.report.behaviour import session_section
+from circuit.report.page import Section
+
+TITLES = {"pst": "the problem-solving task", "two-step": "the two-step task"}
+
+
+def title(study: Study) -> str:
+    names = [session.recording.name for session in study.sessions]
+    return f"Units of {names[0]}" if len(names) == 1 else f"Units of {len(names)} sessions"
+
+
+def lead(study: Study) -> list[str]:
+    """What was analysed, and then the notes."""
+    areas = study.units.drop_duplicates(["recording", "unit"])["area"].value_counts().sort_index()
+    units = ", ".join(f"{count} {area}" for area, count in areas.items())
+    source = f"the fitted model of {TITLES[study.task]}" if study.task else ", ".join(study.units["variable"].unique())
+    return [f"{units} units on {study.trials['analysed'].sum():,} trials, tested against {source}.", *notes(study)]
+
+
+def notes(study: Study) -> list[str]:
+    """Whatever was left out or could not be tested, and why."""
+    trials, tests, found = study.trials, study.units[study.units["design"] != PAPER], []
+    reasons = {"aborted": "were omitted or aborted, with a missing time", "missing_regressor": "lack a regressor"}
+    for column, reason in reasons.items():
+        if count := trials[column].sum():
+            found.append(f"{count:,} of {trials['trials'].sum():,} trials {reason}, and are left out.")
+    partial = tests["n_trials"] < tests["recording"].map(trials.set_index("recording")["analysed"])
+    if count := len(tests[partial].drop_duplicates(["recording", "unit"])):
+        found.append(f"{count} unit(s) were not observed throughout. Each is analysed on its own trials.")
+    for status, rows in tests[tests["status"] != OK].groupby("status"):
+        variables = "" if status == SILENT else f" of {', '.join(rows['variable'].unique())}"
+        count = len(rows.drop_duplicates(["recording", "unit"]))
+        found.append(f"No valid test{variables} in {count} unit(s): {status}.")
+    if study.task == "pst" and len(study.timed) < len(study.sessions):
+        found.append("Counts have no times, so the same counts stand for every window.")
+    if not study.sessions[0].null.robust:
+        found.append("Shuffling takes slow drift for coding, so these p values are too low for slow regressors.")
+    return found
+
+
+def sections(study: Study) -> list[Section]:
+    first, null, parts = study.sessions[0], study.sessions[0].null, []
+    if study.task == "pst":
+        parts += [
+            prediction_mv.section(study.mv_prediction),
+            prediction_selectivity.section(study.selectivity_prediction),
+            gain.section(study.gain),
+        ]
+    if study.task == "two-step":
+        coded = [pokes.section(study.proportions), pokes.indices_section(study.indices)]
+    else:
+        coded = [coding.section(study.proportions, null)]
+    coded.append(examples.section(study.sessions, study.units))
+    seen = []
+    if first.fit:
+        behaviour = session_section(first.fit.trials, first.fit, first.fit.task)
+        seen.append(behaviour if len(study.sessions) == 1 else replace(behaviour, title="Behaviour, first session"))
+    if study.timed:
+        shown = study.timed[0]
+        seen.append(activity.section(shown.recording, [*shown.models.values()][-1].windows[0].align))
+    parts += seen + coded if study.task == "pst" else coded + seen
+
+    details = [timecourse.section(study.time_course)] if study.timed else []
+    details += [decoding.section(study.decoding)] if study.timed and study.task == "pst" else []
+    details += [*coding.detail_sections(study.units, study.proportions, study.areas, null), _sessions(study)]
+    return parts + [replace(section, collapsed=True) for section in details]
+
+
+def _sessions(study: Study) -> Section:
+    read = [f"{each.recording.name}: {note}" for each in study.sessions for note in each.recording.notes]
+    first = study.sessions[0]
+    text = [f"The null is {first.null.name!r}, with seed {first.seed}.", *read]
+    return Section("Sessions and settings", text, tables={"Sessions": study.trials.rename(columns=_spaced)})
+
+
+def _spaced(name: str) -> str:
+    return name.replace("_", " ")

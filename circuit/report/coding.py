@@ -1,0 +1,124 @@
+"""What the units code: the counterpart of the paper's figure 4, and the details behind it."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.ticker import PercentFormatter
+
+from circuit.analysis.coding import FAMILY
+from circuit.analysis.designs import LOOKALIKES, POST, PRE
+from circuit.analysis.nulls import ALPHA, Null
+from circuit.analysis.ols import OK
+from circuit.analysis.sessions import COLUMNS, CONTROLLED, PAPER
+from circuit.report.activity import MOST_AREAS, area_colours
+from circuit.report.page import Section, Verdict
+from circuit.report.style import COLOURS, GREY, axes, figure, plain
+
+TITLES = {CONTROLLED: "Controlled design", PAPER: "The paper's design", PRE: "before feedback", POST: "after feedback"}
+
+
+def plot_proportions(shares: pd.DataFrame, design: str, window: str, ax: Axes | None = None) -> Axes:
+    """Each area's share of significant units with its 95% interval. Crosses show what shuffling would find."""
+    ax, rows = axes(ax), shares[(shares["design"] == design) & (shares["window"] == window)]
+    variables = [name for name in rows["variable"].unique() if window not in TITLES or name in LOOKALIKES]
+    areas = sorted(rows.groupby("area")["n_units"].max().nlargest(MOST_AREAS).index)
+    width = 0.8 / max(len(areas), 1)
+    for place, area in enumerate(areas):
+        own = rows[rows["area"] == area].set_index("variable").reindex(variables)
+        x = np.arange(len(variables)) + (place + 0.5) * width - 0.4
+        ax.bar(x, own["share"], width * 0.92, color=area_colours(areas)[area], label=plain(area))
+        ax.vlines(x, own["low"], own["high"], color="black", linewidth=0.8)
+        if design == PAPER or window not in TITLES:
+            crosses = x + width / 4, own["share_shuffle"]
+            ax.plot(*crosses, "kx", markersize=4, clip_on=False, label=None if place else "by shuffling")
+    ax.axhline(ALPHA, color=GREY, linestyle="--", linewidth=0.8)
+    ax.set_xticks(range(len(variables)), map(plain, variables), rotation=30 * (len(variables) > 4))
+    ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    ax.set_title(f"{TITLES[design]}, {TITLES[window]}" if window in TITLES else plain(window))
+    ax.set_ylabel("Significant units")
+    return ax
+
+
+def plot_null(tests: pd.DataFrame, null: Null, ax: Axes | None = None) -> Axes:
+    """The distribution of all p values, under the null and under shuffling. With no coding it is the diagonal."""
+    ax, tested = axes(ax), tests[(tests["status"] == OK) & (tests["design"] != PAPER)]
+    levels = np.linspace(0, 1, 201)
+    for colour, (name, column) in zip(COLOURS, {"shuffle": "p_shuffle", null.name: "p"}.items(), strict=False):
+        below = np.searchsorted(np.sort(tested[column]), levels, side="right")
+        ax.plot(levels, below / max(len(tested), 1), color=colour, label=name)
+    ax.plot([0, 1], [0, 1], color=GREY, linestyle="--", linewidth=0.8, label="chance")
+    ax.set(xlabel="p", ylabel="Share of tests at or below p")
+    ax.legend(loc="lower right")
+    return ax
+
+
+def section(shares: pd.DataFrame, null: Null) -> Section:
+    title = "What the units code"
+    if shares.empty:
+        return Section(title, verdict=verdict(shares))
+    designs, windows = shares["design"].unique(), shares["window"].unique()
+    size = (min(10, 2 + 4.4 * len(windows)), 0.9 + 2.3 * len(designs))
+    canvas, panels = figure(len(designs), len(windows), size, squeeze=False, sharey=True)
+    for row, column in np.ndindex(panels.shape):
+        plot_proportions(shares, designs[row], windows[column], panels[row, column])
+    canvas.legend(*panels[-1, 0].get_legend_handles_labels(), loc="outside upper center", ncols=7, frameon=False)
+    text = [f"Units with p ≤ 0.05 against {null.description}. Lines are 95% intervals, and the dashed line is chance."]
+    if PAPER not in designs:
+        table = {"Significant units; p tests the share against chance": _readable(shares)}
+        return Section(title, text, {"proportions": canvas}, table, verdict(shares))
+    text += [
+        "The controlled design also holds choice, reward and phase, and it labels the units. In the paper's design a "
+        "cell that only follows the phase passes as MV, and one that only follows the chosen target passes as Q. "
+        "Before feedback, RPE can only reflect the chosen value.",
+        "The paper's monkeys: Q in 48% of ACC and 77% of DLPFC units, and MV in 52% and 28%, by shuffling.",
+    ]
+    return Section(title, text, {"proportions": canvas})
+
+
+def verdict(shares: pd.DataFrame) -> Verdict:
+    if shares.empty:
+        return Verdict("Not tested", "No unit has a valid test. The notes say why.")
+    # One verdict stands for many shares, so it is corrected for their number.
+    above = shares[shares["p"] <= ALPHA / len(shares)]
+    if above.empty:
+        return Verdict("None shown", "No regressor is significant in clearly more units than chance would give.")
+    best = above.loc[above.groupby(["variable", "area"], sort=False)["share"].idxmax()]
+    parts = [
+        f"{variable} in "
+        + " and ".join(f"{row.n_significant} of {row.n_units} {row.area} units" for row in rows.itertuples())
+        for variable, rows in best.groupby("variable", sort=False)
+    ]
+    where = ", in the best window" if shares["window"].nunique() > 1 else ""
+    return Verdict("Coding found", f"Clearly above chance{where}: {'; '.join(parts)}.", "yes")
+
+
+def detail_sections(tests: pd.DataFrame, shares: pd.DataFrame, comparisons: pd.DataFrame, null: Null) -> list[Section]:
+    tables, main = {}, tests[tests["design"] != PAPER]
+    if "label" in tests:
+        labelled = main.drop_duplicates(["recording", "unit", "window"])
+        named = labelled.assign(label=labelled["label"].str.split(", ")).explode("label", ignore_index=True)
+        counts = pd.crosstab([named["window"], named["label"]], named["area"]).rename_axis(columns=None)
+        tables['Units with each label; "or" means that the task cannot separate the two'] = counts
+    if COLUMNS not in set(tests["design"]):
+        tables["Significant units; p tests the share against chance"] = _readable(shares)
+    power = main[main["status"] == OK].groupby(["window", "variable"], sort=False)[["unique", "detectable"]].median()
+    tables["Power of each test, for the median unit"] = power.set_axis(["own variance", "detectable slope"], axis=1)
+    text = (
+        "A variable is tested only on its own variance: the share that the other regressors leave. Where that is "
+        "small, only a steep slope (spikes in the window per unit of the variable) is found four times in five, and "
+        "a unit that is not significant may still code the variable."
+    )
+    canvas, (ax,) = figure()
+    plot_null(tests, null, ax)
+    sections = [Section("Labels, power and the null", text, {"null": canvas}, tables, collapsed=True)]
+    if len(comparisons):
+        text = "Pearson's χ² on one degree of freedom. p divides it by the design effect of units recorded together."
+        sections.append(Section("Areas compared", text, tables={"Each pair": _readable(comparisons)}, collapsed=True))
+    return sections
+
+
+def _readable(table: pd.DataFrame) -> pd.DataFrame:
+    same = [name for name in FAMILY[:2] if table[name].nunique() == 1]
+    names = {"n_units": "units", "n_significant": "significant", "p_independent": "p (if independent)"}
+    names |= {"share_fdr": "share after FDR", "share_shuffle": "share by shuffling", "chi_square": "χ²"}
+    return table.drop(columns=same).rename(columns=lambda name: names.get(name, name.replace("_", " ")))

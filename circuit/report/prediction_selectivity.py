@@ -1,0 +1,91 @@
+"""The verdict and figures of prediction 2."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+from matplotlib.axes import Axes
+
+from circuit.analysis.nulls import ALPHA
+from circuit.analysis.prediction_mv import in_area
+from circuit.analysis.prediction_selectivity import ALL, AREA, VALUE, SelectivityPrediction, ensembles
+from circuit.report.page import Section, Verdict
+from circuit.report.strips import p_text, strip
+from circuit.report.style import AREA_COLOURS, GREY, axes, figure, plain
+
+TITLE = "Prediction 2: DLPFC is more selective in repetition than in search"
+SHADES = {ALL: GREY, VALUE: AREA_COLOURS[AREA]}
+CAUTION = "A rise alone does not show gain modulation."
+
+
+def plot_selectivity(prediction: SelectivityPrediction, area: str = AREA, ax: Axes | None = None) -> Axes:
+    """Each unit's selectivity in repetition against that in search."""
+    ax, units = axes(ax, (4, 3.6)), prediction.units
+    for name, members in ensembles(units, in_area(units, area)).items():
+        style = {"color": SHADES[name], "markersize": 3.5, "markeredgewidth": 0, "alpha": 0.8, "label": name}
+        ax.plot(units["search"][members], units["repetition"][members], "o", **style)
+    top = max(*ax.get_xlim(), *ax.get_ylim())
+    ax.plot([0, top], [0, top], color=GREY, linewidth=0.8, zorder=0)
+    ax.set(xlim=(0, top), ylim=(0, top), xlabel=f"Selectivity in search ({prediction.measure})")
+    ax.set_ylabel(f"Selectivity in repetition ({prediction.measure})")
+    ax.legend(loc="lower right", handletextpad=0)
+    return ax
+
+
+def plot_indices(predictions: Mapping[str, SelectivityPrediction], area: str = AREA, ax: Axes | None = None) -> Axes:
+    """The selectivity indices of one analysis, or of several side by side under their names.
+
+    Dots are units, black is the mean with its 95% interval, and the dash is what unchanged tuning would give.
+    """
+    ax, ticks = axes(ax, (2.2 + 2 * len(predictions), 3.4)), []
+    for ensemble, colour in SHADES.items():
+        for name, prediction in predictions.items():
+            units, tests, place = prediction.units, prediction.of_area(area), len(ticks)
+            members = ensembles(units, in_area(units, area))[ensemble]
+            ticks.append(f"{plain(name)}\n{ensemble.removeprefix('selective ')} ({members.sum()})".strip())
+            if ensemble in tests.index:
+                strip(ax, place, units["index"][members], tests.loc[ensemble], colour)
+                ax.hlines(tests.at[ensemble, "expected"], place + 0.13, place + 0.31, color="black", linewidth=0.8)
+    ax.axhline(0, color=GREY, linewidth=0.8, zorder=0)
+    ax.set_xticks(range(len(ticks)), ticks)
+    ax.set(xlim=(-0.5, len(ticks) - 0.5), ylim=(-1, 1), ylabel="Selectivity index")
+    return ax
+
+
+def verdict(prediction: SelectivityPrediction) -> Verdict:
+    """The prediction is about value units, so they decide where there are any."""
+    tests = prediction.of_area()
+    if tests.empty:
+        reasons = prediction.units["status"][in_area(prediction.units, AREA)].unique()
+        return Verdict("Not tested", f"No {AREA} unit has an index ({', '.join(reasons) or 'no unit has that area'}).")
+    parts = [
+        f"{test['mean']:+.2f} in {'all ' * (name == ALL)}{test['n_units']} {name.removeprefix('all ')} "
+        f"({p_text(test['p'])})"
+        for name, test in tests[::-1].iterrows()
+    ]
+    deciding = tests.loc[VALUE if VALUE in tests.index and tests.at[VALUE, "n_units"] >= 5 else ALL]
+    text = f"The mean index is {' and '.join(parts)}."
+    if deciding["p"] <= ALPHA and deciding["mean"] > max(deciding["expected"], 0):
+        return Verdict("Supported", f"{text} {CAUTION}", "yes")
+    return Verdict("Not supported", f"{text} Unchanged tuning would give {deciding['expected']:+z.2f}.", "no")
+
+
+def tests_table(prediction: SelectivityPrediction) -> pd.DataFrame:
+    names = {"n_units": "units", "mean": "mean index", "signed_rank_p": "signed-rank p", "t_test_p": "t-test p"}
+    return prediction.of_area().drop(columns="area").rename(columns=names)
+
+
+def section(prediction: SelectivityPrediction) -> Section:
+    if prediction.of_area().empty:
+        return Section(TITLE, verdict=verdict(prediction))
+    canvas, (left, right) = figure(1, 2, (8.4, 3.5))
+    plot_selectivity(prediction, ax=left)
+    plot_indices({"": prediction}, ax=right)
+    text = (
+        "The index is (repetition − search) / (repetition + search), on matched trial counts. The paper's monkeys gave "
+        "+0.099 in 62 selective value units. Drift and noise can raise it too, so p tests it against what unchanged "
+        "tuning would give (the dash). The paper's two tests compare it with zero and take units as independent.",
+        "Selectivity rises even if MV never changes, because the values themselves spread apart once the target is "
+        "found. The gain test, next, is what separates the two.",
+    )
+    tables = {f"{AREA} ensembles, with 95% intervals": tests_table(prediction)}
+    return Section(TITLE, text, {"selectivity": canvas}, tables, verdict(prediction))
