@@ -20,9 +20,9 @@ START = (0.5, 0.5, 0.5, 0.5, 0.0, 0.0)
 def step(p: Any, state: State, choice: int, outcome: int, reward: float, own_side: float) -> State:
     """Learn from one trial. Sides are multiplied in, because a branch on a rat's choice is hard to predict."""
     v_left, v_right, q_left, q_right, _, habit = state
-    left_port, side = 1 - outcome, 2.0 * choice - 1
-    v_left += p.alpha_mb * (left_port * (reward - v_left) + outcome * p.update_both_ports * (1 - reward - v_left))
-    v_right += p.alpha_mb * (outcome * (reward - v_right) + left_port * p.update_both_ports * (1 - reward - v_right))
+    side, for_left = 2.0 * choice - 1, reward + outcome * (1 - 2 * reward)  # the reward, or 1 − reward if not visited
+    v_left += p.alpha_mb * max(1.0 - outcome, p.update_both_ports) * (for_left - v_left)
+    v_right += p.alpha_mb * max(1.0 * outcome, p.update_both_ports) * (1 - for_left - v_right)
     q_left += p.alpha_mf * (1 - choice) * (reward - q_left)
     q_right += p.alpha_mf * choice * (reward - q_right)
     # Staying after a common transition and switching after an uncommon one both head for the port just visited.
@@ -87,7 +87,7 @@ def trace(
     return out
 
 
-@njit(cache=True)
+@njit(cache=True, fastmath={"contract"})
 def log_odds(
     records: np.ndarray, new: np.ndarray, choice: np.ndarray, outcome: np.ndarray, reward: np.ndarray, own_side: float
 ) -> np.ndarray:

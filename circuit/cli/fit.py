@@ -24,6 +24,7 @@ def fit(
         list[str] | None, typer.Option(metavar="KEY=VALUE", help="Hold a parameter at a value. Repeatable.")
     ] = None,
     compare: Annotated[bool, typer.Option(help="Compare with the task's other models.")] = True,
+    biases: Annotated[bool, typer.Option(help="PST: take spatial biases from the previous session.")] = True,
     condition: Annotated[
         str | None, typer.Option(metavar="COLUMN", help="Fit each parameter's change between its values.")
     ] = None,
@@ -45,6 +46,7 @@ def fit(
         model=model,
         set=dict(text.partition("=")[::2] for text in set or ()),
         compare=compare,
+        biases=biases,
         condition=condition,
         baseline=baseline,
         seed=seed,

@@ -27,6 +27,7 @@ def fit(
     model: str | Model | None = None,
     set: Mapping[str, Any] | None = None,
     compare: bool | Iterable[str | Model] = True,
+    biases: bool = True,
     condition: str | None = None,
     baseline: object = None,
     seed: int = 0,
@@ -52,6 +53,8 @@ def fit(
         Parameters to hold at given values.
     compare
         The models to compare with: True for the task's usual ones, False for none.
+    biases
+        In the PST, whether Q0 follows the first choices of the subject's previous session, or is equal.
     condition
         A trial column, such as control or muscimol. Each parameter's change is fitted within subjects.
     baseline
@@ -93,7 +96,7 @@ def fit(
     if any(usable):
         notes += [_left_out(trials) for trials, keep in zip(tables, usable, strict=True) if not keep]
         tables = [trials for trials, keep in zip(tables, usable, strict=True) if keep]
-    if task == "pst":
+    if task == "pst" and biases:
         sessions = fit_sessions(tables, task, definition)
     else:
         sessions = [fit_session(trials, task, model=definition) for trials in tables]

@@ -25,11 +25,13 @@ ACROSS = 3
 def lead(study: Study) -> str:
     definition, count = study.sessions[0].definition, len(study.sessions)
     omitted = sum(int((fit.trials["choice"] < 0).sum()) for fit in study.sessions)
-    held = ", ".join(f"{name} = {value}" for name, value in definition.held.items())
+    shown = [name for name in definition.held if not name.startswith(("beta_", "bias"))]  # not the absent agents
+    held = ", ".join(f"{name} = {value}" for name, value in definition.held.items() if value or name in shown)
     return (
-        f"The model {definition.name} was fitted by maximum likelihood to {count} {study.keys[-1]}{'s' * (count > 1)} "
+        f"The model “{definition.name}” was fitted by maximum likelihood to {count} {study.keys[-1]}{'s' * (count > 1)} "
         f"of the {'problem-solving' if study.task == 'pst' else 'two-step'} task, on "
-        f"{study.estimates['n_trials'].sum():,} free choices. Trials with no choice, {omitted:,} in all, are left out."
+        f"{study.estimates['n_trials'].sum():,} free choices."
+        + (f" Trials with no choice, {omitted:,} in all, are left out." if omitted else "")
         + (f" It holds {held}." if held else "")
     )
 
@@ -61,7 +63,12 @@ def _parameters(study: Study) -> Section:
         "Bars are 95% profile-likelihood intervals. Grey marks a parameter that the data do not constrain: its "
         "interval spans over half of its range, or has no end. Do not interpret such an estimate."
     ]
-    tables = {"Estimates": table.rename(columns=lambda name: name.replace("_likelihood", " likelihood"))}
+    if any(fit.biases for fit in study.sessions):
+        text.append(
+            "Q0 is proportional to the first choices of the previous session. That rule overstates mild biases, which "
+            "pulls q0 and omega1 down, and the intervals do not allow for it. --no-biases fits with equal Q0."
+        )
+    tables = {"Estimates": table[[*study.keys, *free]], "Quality of fit": table.drop(columns=list(free))}
     tables |= {"Parameters on a bound or unconstrained": flagged} if len(flagged) else {}
     grid = _grid(free, lambda name, ax: plot_parameter(study.intervals, name, ax))
     return Section("Parameters", text, {"parameters": grid}, tables)
@@ -129,7 +136,7 @@ def _comparison(study: Study) -> Section:
         text.append("At the published constants β moves by 6%, so choices rarely separate full from constant-beta.")
     badge = "Another fits better" if better.any() else "Best" if worse.all() else "Not beaten"
     verdict = Verdict(
-        badge, f"Against {totals.index[0]} on held-out choices. {evidence}", "no" if better.any() else "yes"
+        badge, f"Against “{totals.index[0]}” on held-out choices. {evidence}", "no" if better.any() else "yes"
     )
     if gain.isna().all():
         verdict = Verdict("Too short", "There are too few trials to hold any out.")

@@ -8,7 +8,7 @@ import pandas as pd
 
 from circuit.agents import events
 from circuit.analysis.behaviour.models import Model
-from circuit.analysis.behaviour.optimise import ROUGH, maximise
+from circuit.analysis.behaviour.optimise import search, starting_points
 from circuit.analysis.behaviour.session import SessionFit
 from circuit.analysis.behaviour.trials import problem_numbers
 
@@ -69,8 +69,9 @@ def cross_validate(fit: SessionFit, groups: np.ndarray) -> np.ndarray:
         return np.array([np.nan])
     (choices,) = fit.likelihood.parts
     folds, held_out = groups % FOLDS, np.zeros(len(groups))
+    # Fresh starts: one from the fit to all trials would carry the held-out choices with it.
+    starts = starting_points(fit.likelihood, FOLD_STARTS)
     for fold in np.unique(folds[groups >= 0]):
-        # Fresh starts: one from the fit to all trials would carry the held-out choices with it.
-        best = maximise(replace(fit.likelihood, parts=[choices.only(folds != fold)]), FOLD_STARTS, ROUGH)
+        best = search(replace(fit.likelihood, parts=[choices.only(folds != fold)]), starts)
         held_out[folds == fold] = choices.log_likelihoods(best.x)[folds == fold]
     return np.bincount(groups[groups >= 0], held_out[groups >= 0])

@@ -11,7 +11,7 @@ import pandas as pd
 from circuit.analysis.behaviour.intervals import Z
 from circuit.analysis.behaviour.likelihood import Likelihood, Point
 from circuit.analysis.behaviour.models import WEIGHT_OF
-from circuit.analysis.behaviour.optimise import climb, covariance, maximise
+from circuit.analysis.behaviour.optimise import climb, covariance, maximise, z_scores
 from circuit.analysis.behaviour.session import SessionFit
 from circuit.analysis.behaviour.trials import label, scored_choices
 from circuit.errors import InputError, unknown
@@ -93,7 +93,7 @@ def _contrast(sessions: list[tuple[SessionFit, np.ndarray]], base: str, level: s
 
     likelihood, second = joint(())
     best = maximise(likelihood)
-    z = np.abs(best.x) / np.sqrt(np.abs(covariance(best).diagonal()))
+    z = z_scores(best)
     clear = dict(zip(free, np.minimum(z[first], z[second]) > CLEAR_WEIGHT, strict=True))
     # With its rate free, an absent agent's weight is not near 0 but arbitrary.
     shared = [rate for rate, weight in WEIGHT_OF.items() if rate in free and not clear.get(weight, True)]

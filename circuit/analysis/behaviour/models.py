@@ -28,7 +28,8 @@ RANGES = {
     "alpha_minus": Range(-10, 10, 0, 1.5, open_ended=True),
     **dict.fromkeys(["beta_mb", "beta_mf", "beta_csus", "beta_persev"], _WEIGHT),
     "bias": _WEIGHT._replace(first_start=-0.5, last_start=0.5),
-    **dict.fromkeys(["alpha_mb", "alpha_mf", "alpha_persev"], _RATE),
+    # As its rate nears 0 an agent's values stop moving, and noise can give it any weight at all.
+    **dict.fromkeys(["alpha_mb", "alpha_mf", "alpha_persev"], _RATE._replace(low=0.02)),
 }
 AGENTS: dict[str, ModuleType] = {"pst": pst, "two-step": two_step}
 PARAMETERS: dict[str, type[pst.ValueModel] | type[two_step.Mixture]] = {

@@ -1,22 +1,37 @@
 """Maximum likelihood inside bounds, by Fisher scoring with Levenberg–Marquardt damping."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from circuit.analysis.behaviour.likelihood import Likelihood, Point
-from circuit.analysis.behaviour.models import RANGES
+from circuit.analysis.behaviour.models import RANGES, WEIGHT_OF
 
 STARTS = 8
 TOLERANCE = 1e-6  # in log-likelihood
 ROUGH = 1e-3
 MOST_STEPS = 300
+_FAINT = 5  # standard errors of an agent's weight
+_TIME_SCALES = (0.02, 0.15, 0.9)
 _RIDGE = 1e-6  # keeps a parameter that has no effect where it is
 
 
-def maximise(likelihood: Likelihood, starts: int = STARTS, tolerance: float = TOLERANCE) -> Point:
+def maximise(likelihood: Likelihood) -> Point:
     """The best of the maxima that are reached from several starts. The same data give the same result."""
-    ends = [climb(likelihood, start, tolerance=ROUGH) for start in starting_points(likelihood, starts)]
-    best = max(ends, key=lambda end: end.log_likelihood)
-    return climb(likelihood, best.x, tolerance=tolerance) if tolerance < ROUGH else best
+    best = search(likelihood, starting_points(likelihood, STARTS))
+    # A faint agent has a maximum of either sign at each time scale, so each scale gets a start of its own.
+    names = np.array(likelihood.names)
+    for rate in (rate for rate in WEIGHT_OF if rate in likelihood.names):
+        weights = names == WEIGHT_OF[rate]
+        if (z_scores(best)[weights] < _FAINT).any():
+            restarts = [np.where(names == rate, value, best.x * ~weights) for value in _TIME_SCALES]
+            best = search(likelihood, [best.x, *restarts])
+    return climb(likelihood, best.x)
+
+
+def search(likelihood: Likelihood, starts: Iterable[np.ndarray]) -> Point:
+    """The highest of the maxima uphill of `starts`, found roughly."""
+    return max((climb(likelihood, start, tolerance=ROUGH) for start in starts), key=lambda end: end.log_likelihood)
 
 
 def starting_points(likelihood: Likelihood, count: int) -> np.ndarray:
@@ -33,8 +48,11 @@ def climb(likelihood: Likelihood, start: np.ndarray, hold: int | None = None, to
     if hold is not None:
         low[hold] = high[hold] = start[hold]
     point, damping = likelihood.at(np.clip(start, low, high)), 1e-3
+    rates = np.array([name in WEIGHT_OF for name in likelihood.names])
     for _ in range(MOST_STEPS):
-        move = _move(point, damping, low - point.x, high - point.x)
+        # A rate near 0 silences its agent and traps the search, so one step may at most halve it.
+        floor = np.where(rates, np.maximum(low, point.x / 2), low)
+        move = _move(point, damping, floor - point.x, high - point.x)
         promised = move @ point.gradient - move @ point.information @ move / 2
         if 0 <= promised < tolerance:
             break
@@ -68,3 +86,8 @@ def _move(point: Point, damping: float, least: np.ndarray, most: np.ndarray) -> 
 
 def covariance(point: Point) -> np.ndarray:
     return np.linalg.inv(point.information + _RIDGE * np.eye(len(point.x)))
+
+
+def z_scores(point: Point) -> np.ndarray:
+    """How many standard errors each parameter lies from 0."""
+    return np.abs(point.x) / np.sqrt(np.abs(covariance(point).diagonal()))
