@@ -7,9 +7,10 @@ from typing import Any
 _HOMES = {
     "Config": "circuit.simulation.config",
     "InputError": "circuit.errors",
-    "Manipulation": "circuit.simulation.manipulations",
+    "Manipulation": "circuit.network.manipulations",
     "Recording": "circuit.recording.recording",
     "analyze": "circuit.commands.analyze",
+    "brian_network": "circuit.commands.simulate",
     "compare": "circuit.commands.compare",
     "export": "circuit.commands.export",
     "fit": "circuit.commands.fit",

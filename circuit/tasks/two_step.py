@@ -1,8 +1,9 @@
 """The rat two-step task: a choice leads, usually, to one of two ports whose odds of reward swap in blocks."""
 
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
+import pandas as pd
 from pydantic import Field
 
 from circuit.tasks.timing import Timing
@@ -21,6 +22,8 @@ class Schedule(NamedTuple):
 
 
 class TwoStepTask(Timing):
+    shortest_wait: ClassVar[float] = 0.7
+
     interval: float = Field(1.2, ge=1.2, le=30, description="s from the start of a trial to the delay")
     delay: float = Field(0.5, ge=0.5, le=30, description="s from the interval to the first poke")
     wait: float = Field(1.6, ge=1.2, le=5, description="s from the choice to the reward port; poke 3 is halfway")
@@ -31,6 +34,10 @@ class TwoStepTask(Timing):
     swap: float = Field(0.02, ge=0, le=1, description="probability per trial that the ports swap")
     shortest_block: int = Field(10, ge=1, description="trials before the ports can swap")
     forced: float = Field(0.2, ge=0, lt=1, description="share of trials with one side on offer")
+
+    def times(self, durations: pd.DataFrame, reaction: np.ndarray, chose: np.ndarray) -> pd.DataFrame:
+        times = super().times(durations, reaction, chose)
+        return times.assign(transition_time=(times["choice_time"] + times["feedback_time"]) / 2)
 
     def draw(self, trials: int, rng: np.random.Generator) -> Schedule:
         blocks = self.shortest_block - 1 + rng.geometric(self.swap, trials) if self.swap else np.array([trials])

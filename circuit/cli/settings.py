@@ -1,0 +1,66 @@
+"""The options that describe a simulation, shared by every command that runs one."""
+
+import re
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from circuit.errors import InputError
+
+_WHEN = "Add @EPOCH+EPOCH and %PERCENT to limit it, as in OFC=0.8@delay+choice%30. Repeatable."
+
+
+def _repeated(flag: str, metavar: str, help: str) -> Any:
+    return typer.Option(flag, metavar=metavar, help=help)
+
+
+Task = Annotated[str | None, typer.Option(metavar="pst|two-step", help="[default: pst]")]
+Level = Annotated[str | None, typer.Option(metavar="equations|rate|spiking")]
+Trials = Annotated[int | None, typer.Option(metavar="N")]
+Seed = Annotated[int | None, typer.Option(metavar="S", help="The same seed gives the same spikes. [default: 0]")]
+Preset = Annotated[str | None, typer.Option(metavar="NAME", help="Named model parameters, such as strong-gain.")]
+ConfigFile = Annotated[Path | None, typer.Option("--config", metavar="FILE.toml", help="Overrides the preset.")]
+Set = Annotated[list[str] | None, _repeated("--set", "KEY=VALUE", "One parameter, as in alpha=0.5. Repeatable.")]
+Silence = Annotated[
+    list[str] | None, _repeated("--silence", "AREA[=FRACTION]", f"Silence an area or population. {_WHEN}")
+]
+Stimulate = Annotated[list[str] | None, _repeated("--stimulate", "AREA=HZ", "Add firing. Takes @ and % too.")]
+Scale = Annotated[
+    list[str] | None,
+    _repeated("--scale", "FROM[->TO]=FACTOR", "Scale synapses, as in dopamine=0.5. Takes @ and % too."),
+]
+ClampMV = Annotated[str | None, typer.Option(metavar="X", help="Hold MV at X, from 0 to 1. Takes @ and % too.")]
+
+_MANIPULATION = re.compile(r"(?P<target>[^=@%]+)(=(?P<strength>[^@%]+))?(@(?P<epochs>[^%]+))?(%(?P<share>\d*\.?\d+))?")
+
+
+def assignments(texts: list[str] | None) -> dict[str, Any]:
+    """Values are TOML, and a bare word is text."""
+    values = {}
+    for text in texts or ():
+        key, _, value = (part.strip() for part in text.partition("="))
+        if not key or not value:
+            raise InputError(f"Cannot read --set {text!r}. Write it like --set alpha=0.5.")
+        try:
+            values[key] = tomllib.loads(f"value = {value}")["value"]
+        except tomllib.TOMLDecodeError:
+            values[key] = value
+    return values
+
+
+def interventions(
+    silence: list[str] | None, stimulate: list[str] | None, scale: list[str] | None, clamp_mv: str | None
+) -> dict[str, Any]:
+    """The `manipulations` and `clamp_mv` arguments that the options stand for."""
+    timed = clamp_mv is not None and ("@" in clamp_mv or "%" in clamp_mv)
+    given = {"silence": silence, "stimulate": stimulate, "scale": scale, "clamp": [f"ACC.mv={clamp_mv}"] * timed}
+    manipulations = []
+    for kind, texts in given.items():
+        for text in texts or ():
+            if not (match := _MANIPULATION.fullmatch(text)):
+                raise InputError(f"Cannot read {kind} {text!r}. Write it like OFC=0.8 or OFC=0.8@delay+choice%30.")
+            parts: dict[str, Any] = {name: value for name, value in match.groupdict().items() if value}
+            manipulations.append(parts | {"kind": kind, "share": float(parts.get("share", 100)) / 100})
+    return {"manipulations": manipulations, "clamp_mv": None if timed else clamp_mv}

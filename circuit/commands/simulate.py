@@ -1,0 +1,134 @@
+"""`circuit.simulate`: one session, as a Recording."""
+
+import os
+import platform
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from importlib.metadata import version
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from circuit.errors import InputError
+from circuit.network.manipulations import Manipulation
+from circuit.outputs import check_writable
+from circuit.progress import progress_bar
+from circuit.recording.columns import ColumnMapping
+from circuit.recording.load import Source, load
+from circuit.recording.recording import Recording
+from circuit.simulation.config import ConfigSource, resolve
+from circuit.simulation.levels import play_circuit, play_equations
+from circuit.simulation.replay import replayed_trials
+from circuit.simulation.session import Rewire, Session, lay_out
+from circuit.simulation.tasks import TASKS
+
+if TYPE_CHECKING:
+    import brian2
+
+
+def simulate(
+    task: str | None = None,
+    level: str | None = None,
+    trials: int | None = None,
+    seed: int | None = None,
+    *,
+    preset: str | None = None,
+    config: ConfigSource = None,
+    set: Mapping[str, Any] | None = None,
+    stock: bool = False,
+    silence: Mapping[str, float] | Sequence[str] | str | None = None,
+    clamp_mv: float | None = None,
+    manipulations: Sequence[Manipulation | Mapping[str, Any]] = (),
+    replay: Source | None = None,
+    columns: ColumnMapping | None = None,
+    rewire: Rewire | None = None,
+    edit: Callable[[Session], object] | None = None,
+    out: str | os.PathLike | None = None,
+    progress: bool | None = None,
+) -> Recording:
+    """Simulate one session.
+
+    Parameters
+    ----------
+    task, level, trials, seed
+        "pst" (the default) or "two-step"; "equations", "rate" or "spiking" (the default); 500 trials; seed 0.
+    preset, config, set
+        A named set of model parameters; a TOML file, mapping or `Config`; single values such as `{"alpha": 0.5}`.
+        Each overrides the one before.
+    stock
+        Run on plain Brian2 standalone, as a cross-check.
+    silence, clamp_mv, manipulations
+        Areas to silence, or the share of firing to remove from each; the level at which to hold MV; any others.
+    replay, columns
+        A session whose choices and rewards the model is taken through, and its column mapping.
+    rewire, edit
+        Functions that change the `Wiring`, and then the Brian2 equations and values in the `Session`, in place.
+    out
+        An NWB file to write.
+    progress
+        Whether to show progress. By default only long runs do.
+
+    Examples
+    --------
+    >>> simulate(level="equations", trials=200, seed=1).trials["reward"].size
+    200
+    """
+    source = None if replay is None else load(replay, columns)
+    settings = resolve(
+        task or (source.task if source else None),
+        level,
+        trials,
+        seed,
+        preset=preset,
+        config=config,
+        set=set,
+        silence=silence,
+        clamp_mv=clamp_mv,
+        manipulations=manipulations,
+    )
+    replayed = replayed_trials(source, settings.task)[:trials] if source else None
+    if replayed is not None:
+        settings = resolve(config=settings, trials=len(replayed), set=TASKS[settings.task].protocol_of(replayed))
+    if out is not None:
+        if Path(out).suffix.lower() != ".nwb":
+            raise InputError(f"The output is an NWB file, so its name must end in .nwb, unlike {out}.")
+        check_writable(Path(out), folder=False, inputs=[replay])
+    if settings.level == "equations":
+        if stock or rewire or edit:
+            raise InputError("The equations level has no network to run on stock Brian2 or to change. Use a circuit.")
+        recording, neurons = play_equations(settings, replayed), 0
+    else:
+        session = lay_out(settings, replayed, rewire)
+        if edit:
+            edit(session)
+        with progress_bar(f"Simulating {settings.level} circuit", settings.trials, progress) as update:
+            recording = play_circuit(settings, session, replayed, stock, update)
+        pools = session.wiring.pools
+        neurons = sum(pool.cells for pool in pools) if settings.level == "spiking" else len(pools)
+    libraries = ("circuit", "brian2", "numpy", "pynwb")
+    metadata = {
+        "config": settings.model_dump(mode="json"),
+        "seed": settings.seed,
+        "neurons": neurons,
+        "engine": "stock" if stock else "tuned",
+        "customised": bool(rewire or edit),
+        "replay": source.name if source else None,
+        "versions": {"python": platform.python_version()} | {name: version(name) for name in libraries},
+    }
+    recording = replace(recording, metadata=metadata, name=f"{settings.task}-{settings.level}-seed{settings.seed}")
+    if out is not None:
+        recording.save(Path(out))
+    return recording
+
+
+def brian_network(*arguments: Any, rewire: Rewire | None = None, **settings: Any) -> "brian2.Network":
+    """The circuit as live Brian2 objects on the current device, with the settings that `simulate` takes.
+
+    `network["cells"]` and its like give the objects. Add monitors, then call `network.run(duration)`.
+    """
+    from circuit.engine.assemble import assemble
+
+    config = resolve(*arguments, **settings)
+    if config.level == "equations":
+        raise InputError("The equations level has no network. Use level rate or spiking.")
+    session = lay_out(config, rewire=rewire)
+    return assemble(session.blueprint, session.values)

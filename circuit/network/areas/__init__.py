@@ -1,0 +1,1 @@
+"""The populations and synapses of each area."""

@@ -1,0 +1,88 @@
+"""Single cells: integrate-and-fire cells that carry the circuit, or Poisson cells that only show its rates."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from circuit.engine.blueprint import Connection, Group, Link, Operation
+from circuit.network.machine import TICK, declare
+from circuit.network.parameters import NetworkParameters
+from circuit.network.wiring import Wiring
+
+STEPS = {"rate": TICK, "spiking": 0.0005}  # s
+DRIFT_STEP = 0.1  # s
+DRIFT_TIMES = {"flicker": 0.6, "drift": 40.0}  # s
+OBSERVER_BLOCK = 640  # the rate level builds Poisson cells in blocks, so that most counts share a build
+
+# Potentials are in units of the distance from reset to threshold. Refractoriness is a state variable, because
+# Brian2's own keeps spike times, which float32 cannot hold to a step in a long recording.
+MEMBRANE = """
+    dv/dt = int(rest < 0.1)*(depolarisation - v)/(20*ms) + int(rest < 0.1)*xi/sqrt(20*ms) : 1
+    drest/dt = -1/ms : 1
+    depolarisation : 1
+    """
+THRESHOLD, RESET = "v > 1", "v = 0\nrest = 1.5"
+# The dendrite is sublinear. Its calibrated terms undo the curve of the soma's response, so that rate = input.
+DENDRITE_TERMS = ("1", "sqrt(sqrt(wanted))", "sqrt(wanted)", "wanted")
+DENDRITE = "depolarisation = " + " + ".join(f"dendrite_{k}*{term}" for k, term in enumerate(DENDRITE_TERMS))
+
+_TRAITS = declare(["size", "tuning", "excitability", *DRIFT_TIMES]) + declare(["pool", "label"], "integer")
+_SHARED = [f"{name}_sd" for name in DRIFT_TIMES] + [f"dendrite_{k}" for k in range(len(DENDRITE_TERMS))]
+_WANTED = "clip(excitability*(size*resting + tuning*evoked)/Hz, 0, 400)"
+_STREAM = "streamed = stream(label, t_in_timesteps)"
+_DRIFT = "\n".join(
+    [
+        *(
+            f"{name} = {np.exp(-DRIFT_STEP / time):.8f}*{name}"
+            f" + {np.sqrt(-np.expm1(-2 * DRIFT_STEP / time)):.8f}*{name}_sd*randn()"
+            for name, time in DRIFT_TIMES.items()
+        ),
+        "excitability = clip(1 + flicker + drift, 0, 2)",
+    ]
+)
+
+
+def draw_cells(wiring: Wiring, parameters: NetworkParameters, rng: np.random.Generator) -> pd.DataFrame:
+    """A row per cell: its pool, and how its resting and evoked rates compare with the pool's mean."""
+    pool = np.repeat(np.arange(len(wiring.pools)), [each.cells for each in wiring.pools])
+    spread = np.array([each.tuning_spread for each in wiring.pools])[pool]
+    size = np.exp(parameters.rate_spread * rng.standard_normal(len(pool)).clip(-2.5, 2))
+    tuning = size * np.exp(spread * rng.standard_normal(len(pool)).clip(-2.5, 1.5))
+    cells = pd.DataFrame({"size": size, "tuning": tuning})
+    return (cells / cells.groupby(pool).transform("mean")).assign(pool=pool)
+
+
+def cell_objects(cells: pd.DataFrame, level: str) -> dict[str, Group | Connection]:
+    """`cells` has a row for each cell to simulate."""
+    equations = _TRAITS + declare(_SHARED, "1 (shared, constant)")
+    links = {name: Link("pools", name, "pool") for name in ("resting", "evoked")}
+    drift, step = Operation(_DRIFT, DRIFT_STEP), STEPS[level]
+    if level == "rate":
+        return {"cells": Group(len(cells), equations, step, f"rand() < {_WANTED}*Hz*dt", _STREAM, [drift], links)}
+    dendrite = Operation(f"wanted = {_WANTED}\n{DENDRITE}", TICK)
+    return {
+        "cells": Group(
+            len(cells), MEMBRANE + equations, step, THRESHOLD, f"{RESET}\n{_STREAM}", [drift, dendrite], links
+        ),
+        # Pools are wired all to all, so each spike is counted once, in the variable that all its targets read.
+        "axons": Connection(
+            "cells", "pools", np.arange(len(cells)), cells["pool"].to_numpy(), step, on_pre="spikes_post += 1"
+        ),
+    }
+
+
+def observers(cells: pd.DataFrame) -> pd.DataFrame:
+    """The recorded cells, padded with silent ones to a whole block."""
+    recorded = cells[cells["label"] >= 0].reset_index(drop=True)
+    rows = range(OBSERVER_BLOCK * max(1, -(-len(recorded) // OBSERVER_BLOCK)))
+    return recorded.reindex(rows).fillna({"label": -1, "pool": 0, "size": 0, "tuning": 0})
+
+
+def cell_values(
+    cells: pd.DataFrame, parameters: NetworkParameters, dendrite: list[float], rng: np.random.Generator
+) -> dict[str, ArrayLike]:
+    values: dict[str, ArrayLike] = {f"cells.{name}": cells[name].to_numpy() for name in cells}
+    for name in DRIFT_TIMES:
+        values[f"cells.{name}_sd"] = getattr(parameters, name)
+        values[f"cells.{name}"] = rng.normal(0, getattr(parameters, name), len(cells))
+    return values | {f"cells.dendrite_{k}": term for k, term in enumerate(dendrite)}

@@ -1,0 +1,96 @@
+"""The task's state machine. Standalone Brian2 cannot call Python, so it is a group of one inside the network.
+
+It sees the choice pools only to detect the touch, and it reaches the circuit only through `screen`, a bit for
+each cue. All durations are in ticks.
+"""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from circuit.engine.blueprint import Group, Link, Operation
+
+TICK = 0.002  # s; the step of the task, the synapses between pools and the rate level
+CHANGE_CUE, FEEDBACK_CUE = 0.8, 0.4  # s
+MOST_TRIALS = 20_000
+EPOCHS = ("interval", "delay", "choice", "wait", "feedback")
+SWITCHES = 4  # manipulations that can each have their own epochs and trials
+
+_SCHEDULED = ["ready", "lead", "deadline", "wait", "tail", "forced", "imposed", "choice", "reaction", "reward"]
+
+
+@dataclass
+class Rules:
+    """What one task adds to the machine. Its code can use `choice`, `since` (ticks since it) and `waiting`."""
+
+    options: int
+    reward: str
+    cues: dict[str, str]
+    per_trial: list[str]
+    indexed: dict[str, str] = field(default_factory=dict)  # further lists, with the state variable that indexes each
+    state: list[str] = field(default_factory=list)
+    each_tick: str = ""
+    at_end: str = ""  # `ended` is 1 on a trial's last tick
+
+
+def ticks(seconds: float | np.ndarray) -> np.ndarray:
+    return np.rint(np.divide(seconds, TICK)).astype(int)
+
+
+def machine(rules: Rules, cues: list[str], truth: list[str]) -> dict[str, Group]:
+    """The `task`, and the `schedule` that holds each trial's conditions and results."""
+    switches, options = range(SWITCHES), range(rules.options)
+    per_trial = [*_SCHEDULED, *rules.per_trial, *(f"epochs_{k}" for k in switches)]
+    links = {name: Link("schedule", name, "trial") for name in (*per_trial, *truth)}
+    links |= {name: Link("schedule", name, index) for name, index in rules.indexed.items()}
+    readings = {f"signal_{k}": "signal" for k in options} | {f"{name}_now": "held" for name in truth}
+    links |= {name: Link("pools", variable, f"{name}_pool") for name, variable in readings.items()}
+    state = ["trial", "trials", "elapsed", "ended", "screen", *rules.state, *(f"{name}_pool" for name in readings)]
+    feedback = f"choice >= 0 and since > wait and since <= wait + {ticks(FEEDBACK_CUE)}"
+    lit = {
+        "context": "elapsed > 0",
+        "ready": "elapsed > ready and elapsed <= lead",
+        "feedback": feedback,
+        "reward": f"{feedback} and reward > 0",
+        **{f"offer_{k}": f"choosing > 0 and (forced == -1 or forced == {k})" for k in options},
+        **{f"touch_{k}": f"waiting > 0 and choice == {k}" for k in options},
+        **rules.cues,
+    }
+    step = [
+        "elapsed += 1",
+        "choosing = int(choice < 0 and elapsed > lead and elapsed <= lead + deadline)",
+        "reaction += choosing",
+        "winner = int(elapsed == lead + deadline)*(imposed + 1) - 1",
+        "best = threshold",
+        *(
+            f"ahead = int({lit[f'offer_{k}']} and signal_{k} > best)\n"
+            f"winner += ahead*({k} - winner)\nbest += ahead*(signal_{k} - best)"
+            for k in options
+        ),
+        "choice += choosing*(winner + 1)",
+        *(f"{name} += choosing*({name}_now - {name})" for name in truth),
+        "since = elapsed - lead - reaction",
+        "waiting = int(choice >= 0 and since > 0 and since <= wait)",
+        rules.each_tick,
+        f"reward = int(choice >= 0 and ({rules.reward}))",
+        "screen = " + " + ".join(f"{1 << bit}*int({lit[cue]})" for bit, cue in enumerate(cues)),
+        "epoch = 1 + int(elapsed > ready) + 2*int(elapsed > lead) + 4*int(since > 0) + 8*int(since > wait)",
+        *(f"on_{k} = (epochs_{k} // epoch) % 2" for k in switches),
+        "ended = int(since == wait + tail)",
+    ]
+    # A step of its own, because it moves the indices through which the first one writes.
+    advance = [rules.at_end, "elapsed *= 1 - ended", "trial += ended", "ended = report(trial, trials)"]
+    return {
+        "schedule": Group(MOST_TRIALS + 1, declare([*per_trial, *rules.indexed], "integer") + declare(truth), TICK),
+        "task": Group(
+            1,
+            declare(state, "integer") + declare(["threshold", *(f"on_{k}" for k in switches)]),
+            TICK,
+            operations=[Operation("\n".join(filter(None, code)), TICK) for code in (step, advance)],
+            links=links,
+        ),
+    }
+
+
+def declare(names: list[str], kind: str = "1") -> str:
+    return "".join(f"{name} : {kind}\n" for name in names)

@@ -1,0 +1,125 @@
+"""Manipulations of cells and synapses. Each is a value in the built program, so none needs a rebuild."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any, Literal, Self
+
+import numpy as np
+from pydantic import Field, field_validator, model_validator
+
+from circuit.errors import InputError, unknown
+from circuit.network.machine import EPOCHS, SWITCHES
+from circuit.network.pools import teachers
+from circuit.network.wiring import Wiring
+from circuit.parameters import Parameters
+
+_STRENGTHS = {"silence": (0, 1), "stimulate": (0, 100), "scale": (0, 5), "clamp": (0, 1)}
+
+
+class Manipulation(Parameters):
+    """Something done to the circuit, on all trials or some, throughout or in some epochs.
+
+    Examples
+    --------
+    >>> Manipulation(kind="silence", target="OFC", strength=0.8, epochs=["delay", "choice"], share=0.3).label
+    'silence OFC=0.8 in delay+choice on 30% of trials'
+    """
+
+    kind: Literal["silence", "stimulate", "scale", "clamp"]
+    target: str = Field(description='an area or population; to scale, "source->target", or a source such as "dopamine"')
+    strength: float = Field(1.0, description="share of firing removed, Hz added, factor, or the clamped level")
+    epochs: tuple[str, ...] = Field(EPOCHS, min_length=1)
+    share: float = Field(1.0, gt=0, le=1, description="share of trials, drawn at random")
+
+    @field_validator("epochs", mode="before")
+    @classmethod
+    def _known_epochs_in_order(cls, value: Any) -> tuple[str, ...]:
+        names = [str(name).strip().lower() for name in (value.split("+") if isinstance(value, str) else value)]
+        for name in names:
+            if name not in EPOCHS:
+                raise unknown("epoch", name, EPOCHS)
+        return tuple(epoch for epoch in EPOCHS if epoch in names)
+
+    @model_validator(mode="after")
+    def _strength_in_range(self) -> Self:
+        low, high = _STRENGTHS[self.kind]
+        if self.kind != "silence" and "strength" not in self.model_fields_set:
+            raise ValueError(f"{self.kind} {self.target} needs a strength from {low} to {high}")
+        if not low <= self.strength <= high:
+            raise ValueError(f"the strength of {self.kind} must be from {low} to {high}, not {self.strength:g}")
+        return self
+
+    @property
+    def label(self) -> str:
+        epochs = f" in {'+'.join(self.epochs)}" if self.epochs != EPOCHS else ""
+        share = f" on {self.share:.0%} of trials" if self.share < 1 else ""
+        return f"{self.kind} {self.target}={self.strength:g}{epochs}{share}"
+
+
+def switch_values(wiring: Wiring, manipulations: Sequence[Manipulation]) -> dict[str, np.ndarray]:
+    """What each switch does while it is on."""
+    pools = len(wiring.pools)
+    values: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(pools))
+    for each in manipulations:
+        switch = _timings(manipulations).index((each.epochs, each.share))
+        if each.kind == "scale":
+            for part, reached in _synapses(wiring, each.target).items():
+                change = values.get(f"{part}.scaling_{switch}", np.zeros(len(reached)))
+                values[f"{part}.scaling_{switch}"] = (1 + change) * np.where(reached, each.strength, 1) - 1
+            continue
+        found = wiring.find(each.target)
+        if each.kind == "silence":
+            silence = values[f"pools.silence_{switch}"]
+            silence[found] += (1 - silence[found]) * each.strength
+        elif each.kind == "stimulate":
+            values[f"pools.stimulus_{switch}"][found] += each.strength
+        else:
+            if any(values[f"pools.clamped_{k}"][found].any() for k in range(SWITCHES)):
+                raise InputError(f"{each.target} is clamped twice. Keep one clamp.")
+            values[f"pools.clamped_{switch}"][found] = 1
+            values[f"pools.clamp_{switch}"][found] = each.strength
+    return dict(values)
+
+
+def switch_schedule(
+    manipulations: Sequence[Manipulation], trials: int, rng: np.random.Generator
+) -> dict[str, np.ndarray]:
+    """For each switch and trial, a bit for each epoch in which it is on. Equal shares fall on the same trials."""
+    chosen = {each.share: rng.permutation(trials) < round(each.share * trials) for each in manipulations}
+    return {
+        f"epochs_{switch}": chosen[share] * sum(1 << EPOCHS.index(epoch) for epoch in epochs)
+        for switch, (epochs, share) in enumerate(_timings(manipulations))
+    }
+
+
+def marks(manipulations: Sequence[Manipulation], schedule: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """Trial columns: `manipulated`, and one for each manipulation where they fall on different trials."""
+    timings = _timings(manipulations)
+    on = [schedule[f"epochs_{timings.index((each.epochs, each.share))}"] > 0 for each in manipulations]
+    partial = [trials for trials, each in zip(on, manipulations, strict=True) if each.share < 1]
+    columns = {"manipulated": np.any(partial or on, axis=0)} if on else {}
+    if len({each.share for each in manipulations}) > 1:
+        columns |= {f"manipulation_{number}": trials for number, trials in enumerate(on)}
+    return columns
+
+
+def _timings(manipulations: Sequence[Manipulation]) -> list[tuple[tuple[str, ...], float]]:
+    timings = list(dict.fromkeys((each.epochs, each.share) for each in manipulations))
+    if len(timings) > SWITCHES:
+        raise InputError(f"Manipulations can have at most {SWITCHES} different pairs of epochs and share. Merge some.")
+    return timings
+
+
+def _synapses(wiring: Wiring, name: str) -> dict[str, np.ndarray]:
+    """Which projections and teaching signals run from the source to the target."""
+    source, _, target = name.replace("→", "->").partition("->")
+    sources, targets = wiring.find(source), wiring.find(target) if target.strip() else range(len(wiring.pools))
+    taught = [wiring.plastic[rule.synapse].target for rule in wiring.rules]
+    reached = {
+        "projections": np.array([each.source in sources and each.target in targets for each in wiring.projections]),
+        "rules": np.isin(teachers(wiring), sources) & np.isin(taught, targets),
+    }
+    reached["rules"] &= [rule.teacher is not None for rule in wiring.rules]
+    if not any(part.any() for part in reached.values()):
+        raise unknown("projection", name, (f"{source}->{target}" for source, target in wiring.pathways()))
+    return reached

@@ -1,0 +1,95 @@
+"""Measure the circuit's calibrated constants, and write them to circuit/network/calibration.json.
+
+Two things are calibrated: the dendrite, so that a spiking cell's rate equals its input, and the input that a
+choice pool gets per unit of log-odds, so that the competition has the gain of the equations' softmax.
+Neither is fitted to a published result.
+"""
+
+import json
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import minimize_scalar
+from scipy.special import logsumexp
+
+import circuit
+from circuit.agents import pst, two_step
+from circuit.engine.blueprint import Blueprint, Group
+from circuit.engine.program import execute
+from circuit.network import cells
+from circuit.network.parameters import CALIBRATION_FILE, calibration
+from experiments._results import write_results
+
+# Conditions with plenty of errors, since only uncertain choices measure a gain.
+CONDITIONS = {"pst": {"clamp_mv": 0.85}, "two-step": {}}
+TRIALS = {"rate": 5000, "spiking": 1500}
+
+
+def fit_dendrite():
+    levels, copies, seconds = np.linspace(-1.5, 3.0, 46), 200, 60
+    reset = cells.RESET + "\nspikes += 1"
+    group = Group(len(levels) * copies, cells.MEMBRANE + "spikes : 1", cells.STEPS["spiking"], cells.THRESHOLD, reset)
+    values = {"cells.depolarisation": np.repeat(levels, copies)}
+    with execute(Blueprint({"cells": group}, seconds), values, seed=1) as run:
+        rates = run["cells.spikes"].reshape(-1, copies).mean(axis=1, dtype=float) / seconds
+    terms = np.column_stack([np.ones_like(rates), rates**0.25, rates**0.5, rates])
+    weights = np.gradient(rates, levels) / np.maximum(rates, 4)  # makes the errors relative ones in rate
+    dendrite = np.linalg.lstsq(terms * weights[:, None], levels * weights)[0]
+    table = pd.DataFrame({"input_hz": rates, "rate_hz": np.interp(terms @ dendrite, levels, rates)})
+    return dendrite, table.iloc[4::5]
+
+
+def relative_gain(recording):
+    """The factor on the equations' log-odds that best explains the circuit's choices: 1 is a match."""
+    config, trials = circuit.Config.parse(recording.metadata["config"]), recording.trials
+    if config.task == "pst":
+        odds = np.log(pst.latents(trials, config.model).filter(regex=r"^p_\d").to_numpy())
+    else:
+        right = two_step.latents(trials, config.model, config.protocol)["p_right"].to_numpy()
+        odds = np.log([1 - right, right]).T
+    scored = ((trials["choice"] >= 0) & ~trials.get("forced", np.False_)).to_numpy()
+    odds, choice = odds[scored], trials["choice"].to_numpy()[scored]
+    chosen = odds[np.arange(len(odds)), choice]
+    return minimize_scalar(lambda k: (logsumexp(k * odds, axis=1) - k * chosen).sum(), bounds=(0, 5)).x
+
+
+def play(task, level, trials, seed, **settings):
+    return circuit.simulate(task, level, trials, seed, set={"units": 0, "vta_units": 0} | settings)
+
+
+def fit_input(task, level, start):
+    """Two proportional steps: the gain is close to linear in the input."""
+    for seed, share in ((101, 0.4), (102, 1)):
+        trials = int(share * TRIALS[level])
+        start /= relative_gain(play(task, level, trials, seed, input_per_logit=start, **CONDITIONS[task]))
+    return round(start, 4)
+
+
+def main():
+    constants = calibration()
+
+    def save():
+        CALIBRATION_FILE.write_text(json.dumps(constants, indent=2) + "\n")
+
+    dendrite, rates = fit_dendrite()
+    constants["dendrite"] = dendrite.round(6).tolist()
+    save()
+    for task, inputs in constants["input_per_logit"].items():
+        inputs["rate"] = fit_input(task, "rate", inputs["rate"])
+        inputs["spiking"] = fit_input(task, "spiking", inputs["rate"])  # from the rate level's operating point
+        save()
+    inputs = pd.DataFrame(constants["input_per_logit"]).rename_axis("level")
+    write_results(
+        "calibration",
+        "Calibration",
+        [
+            __doc__.split("\n\n")[1].replace("\n", " "),
+            "[Parameter mapping](../parameter_mapping/README.md) checks the result on other seeds and parameters.",
+        ],
+        {"dendrite": ("A spiking cell's rate against its input", rates), "inputs": ("Input per logit", inputs)},
+        command="python -m experiments.calibrate",
+    )
+
+
+if __name__ == "__main__":
+    main()
