@@ -1,0 +1,17 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def sweep(
+    file: Annotated[Path, typer.Argument(metavar="FILE.toml", help="Settings, with seeds, [grid] and [conditions].")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the runs. Those already there are kept.")],
+    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler.")] = None,
+    workers: Annotated[int | None, typer.Option(metavar="N", help="Local runs at once. [default: all cores]")] = None,
+) -> None:
+    """Simulate a grid of parameters, manipulations and seeds."""
+    from circuit.commands.sweep import sweep
+
+    runs = sweep(file, out, scheduler=scheduler, workers=workers, progress=True)
+    print(f"{len(runs)} runs are done: {out / 'runs.csv'}")

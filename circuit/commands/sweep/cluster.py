@@ -1,0 +1,67 @@
+"""Runs on Dask workers. Results come back through Dask, so the workers need not share the client's disk."""
+
+import sys
+from collections.abc import Generator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from circuit.commands.sweep.runs import Run
+from circuit.commands.sweep.workers import Pool
+from circuit.errors import CircuitError, InputError, explain
+from circuit.outputs import atomic_folder
+
+CONNECT_SECONDS = 10
+
+# On a Dask worker each run goes to a child process, since HDF5 and matplotlib are not safe in threads.
+_POOL = Pool()
+
+
+def run_on_cluster(runs: list[Run], out: Path, scheduler: str) -> Generator[tuple[Run, str | None], None, None]:
+    """Yield each run as it ends, with why it failed or None."""
+    try:
+        from distributed import Client, KilledWorker, as_completed
+    except ImportError:
+        raise InputError('A scheduler needs Dask. In the project\'s folder: pip install ".[cluster]"') from None
+    try:
+        client = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"Cannot reach a Dask scheduler at {scheduler}: {error}. Use the address that `dask scheduler` printed."
+        ) from None
+    with client:
+        if not client.nthreads():
+            print(f"Waiting for workers. Start some with: dask worker {scheduler}", file=sys.stderr)
+        by_name = {run.name: run for run in runs}
+        # Under its own name, a run that a killed client left in progress is taken over and not started again.
+        ending = as_completed(
+            [client.submit(_perform, list(run), key=run.name) for run in runs], loop=client.loop, raise_errors=False
+        )
+        for future in ending:
+            if future.cancelled():
+                raise CircuitError(f"Lost the scheduler at {scheduler}. Run the sweep again to resume it.")
+            try:
+                files = future.result()
+            except KilledWorker:
+                yield by_name[future.key], "Every worker that took it was killed, or ran out of memory."
+            except Exception as error:
+                yield by_name[future.key], explain(error)
+            else:
+                _store(files, out / future.key)
+                yield by_name[future.key], None
+            future.release()
+
+
+def _perform(fields: list) -> dict[str, bytes]:
+    with TemporaryDirectory(prefix="circuit-") as temporary:
+        folder = Path(temporary, "run")
+        if error := _POOL.perform(Run(*fields), folder):
+            raise CircuitError(error)
+        files = [file for file in folder.rglob("[!.]*") if file.is_file()]
+        return {file.relative_to(folder).as_posix(): file.read_bytes() for file in files}
+
+
+def _store(files: dict[str, bytes], folder: Path) -> None:
+    with atomic_folder(folder) as temporary:
+        for name, content in files.items():
+            (temporary / name).parent.mkdir(parents=True, exist_ok=True)
+            (temporary / name).write_bytes(content)
