@@ -12,6 +12,7 @@ from circuit.network.wiring import Wiring
 STEPS = {"rate": TICK, "spiking": 0.0005}  # s
 DRIFT_STEP = 0.1  # s
 DRIFT_TIMES = {"flicker": 0.6, "drift": 40.0}  # s
+TUNING_SPREAD = 0.4  # standard deviation of the log of the depth of tuning, at a given rate
 OBSERVER_BLOCK = 640  # the rate level builds Poisson cells in blocks, so that most counts share a build
 
 # Potentials are in units of the distance from reset to threshold. Refractoriness is a state variable, because
@@ -26,9 +27,10 @@ THRESHOLD, RESET = "v > 1", "v = 0\nrest = 1.5"
 DENDRITE_TERMS = ("1", "sqrt(sqrt(wanted))", "sqrt(wanted)", "wanted")
 DENDRITE = "depolarisation = " + " + ".join(f"dendrite_{k}*{term}" for k, term in enumerate(DENDRITE_TERMS))
 
-_TRAITS = declare(["size", "tuning", "excitability", *DRIFT_TIMES]) + declare(["pool", "label"], "integer")
+_TRAITS = declare(["base", "size", "tuning", "excitability", *DRIFT_TIMES]) + declare(["pool", "label"], "integer")
 _SHARED = [f"{name}_sd" for name in DRIFT_TIMES] + [f"dendrite_{k}" for k in range(len(DENDRITE_TERMS))]
-_WANTED = "clip(excitability*(size*resting + tuning*evoked)/Hz, 0, 400)"
+# A cell follows its pool's rate by its `size` up to the pool's base, and by its `tuning` above it.
+_WANTED = "excitability*(size*pool_rate/Hz + (tuning - size)*clip(pool_rate/Hz - base, 0, 1000))"
 _STREAM = "streamed = stream(label, t_in_timesteps)"
 _DRIFT = "\n".join(
     [
@@ -45,21 +47,20 @@ _DRIFT = "\n".join(
 def draw_cells(wiring: Wiring, parameters: NetworkParameters, rng: np.random.Generator) -> pd.DataFrame:
     """A row per cell: its pool, and how its resting and evoked rates compare with the pool's mean."""
     pool = np.repeat(np.arange(len(wiring.pools)), [each.cells for each in wiring.pools])
-    spread = np.array([each.tuning_spread for each in wiring.pools])[pool]
     size = np.exp(parameters.rate_spread * rng.standard_normal(len(pool)).clip(-2.5, 2))
-    tuning = size * np.exp(spread * rng.standard_normal(len(pool)).clip(-2.5, 1.5))
+    tuning = size * np.exp(TUNING_SPREAD * rng.standard_normal(len(pool)).clip(-2.5, 1.5))
     cells = pd.DataFrame({"size": size, "tuning": tuning})
-    return (cells / cells.groupby(pool).transform("mean")).assign(pool=pool)
+    return (cells / cells.groupby(pool).transform("mean")).assign(pool=pool, base=[wiring.pools[k].base for k in pool])
 
 
 def cell_objects(cells: pd.DataFrame, level: str) -> dict[str, Group | Connection]:
     """`cells` has a row for each cell to simulate."""
     equations = _TRAITS + declare(_SHARED, "1 (shared, constant)")
-    links = {name: Link("pools", name, "pool") for name in ("resting", "evoked")}
+    links = {"pool_rate": Link("pools", "rate", "pool")}
     drift, step = Operation(_DRIFT, DRIFT_STEP), STEPS[level]
     if level == "rate":
         return {"cells": Group(len(cells), equations, step, f"rand() < {_WANTED}*Hz*dt", _STREAM, [drift], links)}
-    dendrite = Operation(f"wanted = {_WANTED}\n{DENDRITE}", TICK)
+    dendrite = Operation(f"wanted = clip({_WANTED}, 0, 400)\n{DENDRITE}", TICK)
     return {
         "cells": Group(
             len(cells), MEMBRANE + equations, step, THRESHOLD, f"{RESET}\n{_STREAM}", [drift, dendrite], links
@@ -75,7 +76,7 @@ def observers(cells: pd.DataFrame) -> pd.DataFrame:
     """The recorded cells, padded with silent ones to a whole block."""
     recorded = cells[cells["label"] >= 0].reset_index(drop=True)
     rows = range(OBSERVER_BLOCK * max(1, -(-len(recorded) // OBSERVER_BLOCK)))
-    return recorded.reindex(rows).fillna({"label": -1, "pool": 0, "size": 0, "tuning": 0})
+    return recorded.reindex(rows).fillna({"label": -1}).fillna(0)
 
 
 def cell_values(

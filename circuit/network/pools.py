@@ -25,25 +25,24 @@ POOLS = (
     dsignal/dt = ((firing - base)/span - signal)/tau : 1
     dbackground/dt = -background/(20*ms) + noise*sqrt(2/(20*ms))*xi : 1
     tau : second
-    cue_bit : integer
     """
-    + declare(["firing", "base", "span", "resting", "evoked"], "Hz")
-    + declare(["cells", "spikes", "synaptic", "held", "opening", "output", "sensory"])
+    + declare(["firing", "base", "span", "rate"], "Hz")
+    + declare(["cells", "spikes", "synaptic", "held", "opening", "output", "sensory", "cue_shift"])
     + declare(["noise", "lowest", "highest", "gate_slope", "gate_offset"])
     + _switched("silence_{k} : 1\nstimulus_{k} : Hz\nclamped_{k} : 1\nclamp_{k} : 1\n", "")
 )
 POOL_STEP = f"""
     opening = 1/(1 + exp(clip(gate_offset - gate_slope*signal, -30, 30)))
     output = signal + sensory*(opening - signal)
-    received = clip(synaptic + held + background + sensory*((screen // cue_bit) % 2), lowest, highest)
+    lit = floor(screen*cue_shift) - 2*floor(0.5*screen*cue_shift)  # this pool's bit, in a form that vectorises
+    received = clip(synaptic + held + background + lit, lowest, highest)
     drive = {_switched("(1 - on_{k}*clamped_{k})", "*")}*received + {_switched("on_{k}*clamp_{k}", " + ")}
     awake = {_switched("(1 - on_{k}*silence_{k})", "*")}
-    resting = awake*base
-    evoked = awake*span*drive + {_switched("on_{k}*stimulus_{k}", " + ")}
+    rate = clip(awake*(base + span*drive) + {_switched("on_{k}*stimulus_{k}", " + ")}, 0*Hz, 1000*Hz)
     """
 # A rate unit has the noise of the cells that it stands for, so that one calibration suits both levels.
 FIRING = {
-    "rate": "rate = clip(resting + evoked, 0*Hz, inf*Hz)\n    firing = rate + sqrt(rate/(cells*dt))*randn()",
+    "rate": "firing = rate + sqrt(rate/(cells*dt))*randn()",
     "spiking": "firing = spikes/(cells*dt)\n    spikes = 0",
 }
 PROJECTIONS = f"""
@@ -58,8 +57,8 @@ PLASTIC = """
 RULES = (
     f"""
     deligibility/dt = (tag*(1 - eligibility) - wipe*(1 - tag)*eligibility)/(20*ms) : 1 (clock-driven)
-    change_post = rate*eligibility*gate*(teaching*{_SCALED}*output_pre + toward - leak*weight_post) : Hz (summed)
-    rate : Hz
+    change_post = speed*eligibility*gate*(teaching*{_SCALED}*output_pre + toward - leak*weight_post) : Hz (summed)
+    speed : Hz
     """
     + declare(["teaching", "toward", "leak"])
     + declare(["gate_pool", "tag_pool", "wipe_pool"], "integer")
@@ -119,13 +118,13 @@ def pool_values(wiring: Wiring) -> dict[str, ArrayLike]:
         "pools.lowest": [-pool.base / pool.span if pool.floor is None else pool.floor for pool in pools],
         "pools.highest": _each(pools, "ceiling"),
         "pools.sensory": [pool.cue is not None for pool in pools],
-        "pools.cue_bit": [1 << shown.index(pool.cue) if pool.cue else 1 for pool in pools],
+        "pools.cue_shift": [0.5 ** shown.index(pool.cue) if pool.cue else 0 for pool in pools],
         "projections.weight": _each(wiring.projections, "weight"),
         "projections.gate_pool": _each(wiring.projections, "gate"),
         "plastic.weight": _each(wiring.plastic, "weight"),
         "plastic.least": _each(wiring.plastic, "lowest"),
         "plastic.most": _each(wiring.plastic, "highest"),
-        **{f"rules.{name}": _each(rules, name) for name in ("rate", "toward", "leak")},
+        **{f"rules.{name}": _each(rules, name) for name in ("speed", "toward", "leak")},
         "rules.teaching": [rule.teacher is not None for rule in rules],
         "rules.gate_pool": _each(rules, "gate"),
         "rules.tag_pool": _each(rules, "tag"),

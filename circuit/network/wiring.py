@@ -25,7 +25,6 @@ class Pool:
     floor: float | None = None  # the lowest input; by default the one that silences it
     ceiling: float = 4.0
     noise: float = 0.0  # standard deviation of a background input that its cells share
-    tuning_spread: float = 0.5  # how much its cells differ in depth of tuning, beyond their rates
     cue: str | None = None  # the stimulus that drives a sensory pool
     # As a gate it passes 1 / (1 + exp(gate_offset - gate_slope * signal)).
     gate_slope: float = 30.0
@@ -58,13 +57,13 @@ class Plastic:
 
 @dataclass
 class Rule:
-    """d weight/dt = rate * eligibility * gate * (teacher's output + toward - leak * weight).
+    """d weight/dt = speed * eligibility * gate * (teacher's output + toward - leak * weight).
 
     The eligibility trace is set by the `tag` pool and wiped by the next trial's ready cue.
     """
 
     synapse: int
-    rate: float  # per second
+    speed: float  # per second
     gate: int
     teacher: int | None = None
     toward: float = 0.0

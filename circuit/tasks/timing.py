@@ -17,7 +17,7 @@ class Timing(Parameters):
 
     interval: float = Field(1.5, ge=1.2, le=30, description="s from the start of a trial to the delay")
     delay: float = Field(1.2, ge=0.5, le=30, description="s from the interval to the stimulus")
-    deadline: float = Field(1.5, ge=0.1, le=30, description="s after the stimulus in which to choose")
+    deadline: float = Field(2.0, ge=0.1, le=30, description="s after the stimulus in which to choose")
     wait: float = Field(0.6, ge=0.6, le=5, description="s from the choice to the feedback")
     feedback: float = Field(1.3, ge=1.0, le=30, description="s from the feedback to the end of the trial")
 

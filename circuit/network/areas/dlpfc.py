@@ -33,9 +33,9 @@ class Competition:
         # More cells average away more of their own noise; background noise makes it up, so that β holds.
         noise = NOISE * (1 + CELL_NOISE_SHARE / (1 - CELL_NOISE_SHARE) * (1 - 1 / self.scale)) ** 0.5
         self.pools = self.wiring.add(
-            "DLPFC", "choice", [110] * len(self.offers), base=6, span=35, tau=0.085, ceiling=1.5, noise=noise
+            "DLPFC", "choice", [110] * len(self.offers), base=6, span=35, tau=0.075, ceiling=1.5, noise=noise
         )
-        (inhibitory,) = self.wiring.add("DLPFC", "inhibitory", [130], base=12, span=25, tau=0.008, tuning_spread=0)
+        (inhibitory,) = self.wiring.add("DLPFC", "inhibitory", [130], base=12, span=25, tau=0.008)
         for pool, offer in zip(self.pools, self.offers, strict=True):
             self.wiring.project(offer, pool, GO)
             self.wiring.project(pool, pool, EXCITATION, gate=offer)

@@ -11,7 +11,7 @@ def start_wiring(screen: Sequence[str], body: Sequence[str]) -> Wiring:
     """A wiring with a pool for each cue on the screen, and for each that tells the animal where it is."""
     wiring = Wiring()
     for population, cues in {"screen": ["context", "ready", "feedback", "reward", *screen], "body": body}.items():
-        pools = wiring.add(AREA, population, [36] * len(cues), base=2, span=60, tau=0.015, tuning_spread=0)
+        pools = wiring.add(AREA, population, [36] * len(cues), base=2, span=60, tau=0.015)
         for pool, cue in zip(pools, cues, strict=True):
             wiring.pools[pool].cue = cue
     return wiring

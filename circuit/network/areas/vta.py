@@ -7,7 +7,7 @@ def add_vta(wiring: Wiring, suffix: str = "", cells: int = 360) -> tuple[int, in
     """Add the inhibitory and dopamine pools, and return them. The caller gives the first its expectation."""
     (gaba,) = wiring.add("VTA", f"gaba{suffix}", [cells // 2], base=8, span=22, tau=0.01)
     # The tonic rate equals the span, so that the dip for the worst error just reaches silence.
-    (dopamine,) = wiring.add("VTA", f"dopamine{suffix}", [cells], base=12, span=12, tuning_spread=0)
+    (dopamine,) = wiring.add("VTA", f"dopamine{suffix}", [cells], base=12, span=12)
     wiring.project(wiring.cue("reward"), dopamine, 1)
     wiring.project(gaba, dopamine, -1, gate=wiring.cue("feedback"))
     return gaba, dopamine
