@@ -10,7 +10,6 @@ from circuit.analysis.ensemble import side_by_side
 from circuit.analysis.labels import labels
 from circuit.analysis.regress import Regression, false_discovery, regress
 from circuit.analysis.sessions import Model, Session
-from circuit.analysis.windows import count_windows
 
 FAMILY = ["design", "window", "variable"]
 FIRST_COLUMNS = ["unit", "area", "window", "variable", "coefficient", "t", "p", "significant", "p_fdr", "design"]
@@ -39,10 +38,8 @@ def unit_coding(sessions: Sequence[Session], update: Callable[[float], None] = l
     """Run each session's models and pool the tests. `update` is told how many sessions are done."""
     tables, draws = [], dict[tuple, list[np.ndarray]]()
     for done, session in enumerate(sessions):
-        counted = None
         for step, (key, model) in enumerate(session.models.items(), 1):
-            if model.windows != counted:
-                counted, counts = model.windows, count_windows(session.recording, model.windows)
+            counts = session.counts(*model.windows)
             table, drawn = run_model(session, model, counts)
             shuffled = table if not session.null.robust else _shuffled(session, model, counts)
             names = np.array([window.name(session.recording) for window in model.windows])

@@ -78,9 +78,15 @@ def _others(design: np.ndarray, group: np.ndarray, null: Null) -> np.ndarray:
 
 
 def _own_part(design: np.ndarray, group: np.ndarray, null: Null) -> np.ndarray:
-    own = residual(standardise(design[:, group]), basis(_others(design, group, null)))
+    """What the other columns leave of the group. Trends go after each draw, so that all draws lose them alike."""
+    own = residual(standardise(design[:, group]), basis(design[:, ~group]))
     vectors, lengths, turn = np.linalg.svd(own, full_matrices=False)
-    return (vectors * (lengths > RANK_TOLERANCE)) @ turn
+    own = (vectors * (lengths > RANK_TOLERANCE)) @ turn
+    if not null.robust:
+        return own
+    # A slow regressor would jump where it wraps round. A ramp joins its ends, and leaves with the other trends.
+    slowness = np.maximum((own[1:] * own[:-1]).sum(0), 0)
+    return own - np.linspace(-0.5, 0.5, len(own))[:, None] * slowness * (own[-1] - own[0])
 
 
 def _orthonormal(drawn: np.ndarray, vectors: np.ndarray) -> np.ndarray:

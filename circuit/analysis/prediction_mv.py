@@ -11,7 +11,6 @@ from circuit.analysis.coding import run_model
 from circuit.analysis.designs import PRE
 from circuit.analysis.ensemble import ensemble_test, side_by_side
 from circuit.analysis.sessions import CONTROLLED, Session
-from circuit.analysis.windows import count_windows
 
 AREA = "ACC"
 ERROR, REWARD = "search error", "first reward"
@@ -66,7 +65,7 @@ def mv_prediction(sessions: Sequence[Session]) -> MVPrediction:
 
 def _session_changes(session: Session) -> tuple[pd.DataFrame, dict[str, np.ndarray]]:
     model, trials, local = session.models[CONTROLLED, PRE], session.recording.trials, in_area(session.units, AREA)
-    counts, problem = count_windows(session.recording, model.windows)[:, :, local], problem_numbers(trials)
+    counts, problem = session.counts(*model.windows)[:, :, local], problem_numbers(trials)
     held_out = problem % 2 == 1
     found = run_model(session, model, np.where(held_out[:, None, None], np.nan, counts), ["MV"]).table
     used = (found["significant"] & (found["coefficient"] > 0)).to_numpy()

@@ -12,7 +12,7 @@ from circuit.analysis.ensemble import ensemble_test, side_by_side
 from circuit.analysis.prediction_mv import in_area
 from circuit.analysis.selectivity import selectivity, spatially_selective
 from circuit.analysis.sessions import CONTROLLED, Session
-from circuit.analysis.windows import BEFORE_CHOICE, count_windows, has_times
+from circuit.analysis.windows import BEFORE_CHOICE, has_times
 
 AREA = "DLPFC"
 ALL, VALUE = "all units", "selective value units"
@@ -67,11 +67,11 @@ def ensembles(units: pd.DataFrame, among: pd.Series | np.ndarray) -> dict[str, n
 def _session_indices(session: Session) -> tuple[pd.DataFrame, np.ndarray]:
     recording, size, seed = session.recording, len(session.units), session.seed
     timed = recording.counts is not None or has_times(recording, BEFORE_CHOICE)
-    counts = BEFORE_CHOICE.count(recording) if timed else np.full((len(recording.trials), size), np.nan)
+    counts = session.counts(BEFORE_CHOICE)[:, 0] if timed else np.full((len(recording.trials), size), np.nan)
     table, draws = selectivity(counts / BEFORE_CHOICE.seconds(recording), recording.trials, seed)
     table["selective"], table["value_unit"] = spatially_selective(counts, recording.trials, seed), False
     if model := session.models.get((CONTROLLED, PRE)):
-        found = run_model(session, model, count_windows(recording, model.windows), ["Q"])
+        found = run_model(session, model, session.counts(*model.windows), ["Q"])
         table["value_unit"] = found.table["significant"]
     return pd.concat([session.units, table if timed else table.assign(status=NO_TIMES)], axis=1), draws
 

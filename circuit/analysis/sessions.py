@@ -1,7 +1,7 @@
 """Recordings split into sessions and checked, with the regressors and windows that each is to be tested on."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from circuit.analysis.behaviour.session import SessionFit, fit_sessions
 from circuit.analysis.designs import Design, column_designs, controlled_design, paper_design
 from circuit.analysis.nulls import Null
 from circuit.analysis.poke_design import poke_design, poke_windows
+from circuit.analysis.regressor_fit import regressor_fit
 from circuit.analysis.windows import AFTER_FEEDBACK, Window, task_windows
 from circuit.errors import InputError
 from circuit.recording.recording import Recording
@@ -47,6 +48,7 @@ class Session:
     null: Null
     seed: int
     others: Sequence
+    _counted: dict[Window, np.ndarray] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
     def units(self) -> pd.DataFrame:
@@ -93,6 +95,14 @@ class Session:
             return [(each, each) for each in self.fit.resimulate(RESIMULATIONS, np.random.default_rng(self.seed))]
         return [(other.trials, other.latents) for other in self.others] if self.null.borrows else []
 
+    def counts(self, *windows: Window) -> np.ndarray:
+        """Trials by windows by units. Each window is counted once."""
+        for window in set(windows).difference(self._counted):
+            counts = window.count(self.recording)
+            # Single precision holds a count of spikes exactly, but not any number that a user's table may have.
+            self._counted[window] = counts.astype(np.float32) if self.recording.counts is None else counts
+        return np.stack([self._counted[window] for window in windows], axis=1)
+
     def trial_counts(self) -> dict[str, int]:
         """How many trials there are, and how many the regressions use or leave out for each reason."""
         trials, models = self.recording.trials, self.models.values()
@@ -136,7 +146,11 @@ def prepare_sessions(
         named = [part.trials[part.require(*regressors)].set_axis(regressors, axis=1) for part in parts]
         designs = column_designs(named)
     else:
-        fits = fit_sessions([part.trials for part in parts], _shared_task(parts))
+        fitted = fit_sessions([part.trials for part in parts], _shared_task(parts))
+        fits = [
+            regressor_fit(fit) if len(part.units) or null.borrows else fit
+            for part, fit in zip(parts, fitted, strict=True)
+        ]
     sources, sessions = [*(designs if regressors else fits)], []
     for place, (part, fit, design) in enumerate(zip(parts, fits, designs, strict=True)):
         if len(part.units):

@@ -17,10 +17,12 @@ from circuit.analysis.pokes import poke_time_course
 from circuit.analysis.prediction_mv import MVPrediction, mv_prediction
 from circuit.analysis.prediction_selectivity import SelectivityPrediction, selectivity_prediction
 from circuit.analysis.sessions import PAPER, Session
+from circuit.analysis.subsets import in_batches
 from circuit.analysis.timecourse import time_course
 from circuit.analysis.windows import BEFORE_CHOICE, has_times
 from circuit.errors import InputError
 from circuit.progress import progress_bar
+from circuit.recording.recording import Recording
 
 MARGIN = 0.5  # s of time course on each side of the tested windows
 SPANS = {PRE: (-1.0, 0.6), POST: (-0.2, 1.0)}
@@ -60,8 +62,8 @@ class Study:
 
     @cached_property
     def coding(self) -> Coding:
-        with progress_bar("Testing units", len(self.sessions), self.progress) as update:
-            return unit_coding(self.sessions, update)
+        with progress_bar("Testing units (%)", 100, self.progress) as update:
+            return unit_coding(self.sessions, lambda done: update(round(100 * done / len(self.sessions))))
 
     @property
     def units(self) -> pd.DataFrame:
@@ -132,11 +134,14 @@ class Study:
     @cached_property
     def time_course(self) -> pd.DataFrame:
         """What each variable explains alone, for each unit in sliding windows."""
-        return self._each_timed("Time courses", self._time_course)
+        return self._each_timed(
+            "Time courses",
+            lambda session: pd.concat(self._time_course(session, batch) for batch in in_batches(session.recording)),
+        )
 
-    def _time_course(self, session: Session) -> pd.DataFrame:
+    def _time_course(self, session: Session, recording: Recording) -> pd.DataFrame:
         if session.task == "two-step" and not session.window:
-            return poke_time_course(session.recording, session.latents)
+            return poke_time_course(recording, session.latents)
         parts = []
         for (design, name), model in session.models.items():
             if design != PAPER:
@@ -144,7 +149,7 @@ class Study:
                 around = (model.windows[0].start - MARGIN, model.windows[-1].stop + MARGIN)
                 span = around if session.window else SPANS.get(name, around)
                 kind = "poisson" if self.glm else "ols"
-                parts.append(time_course(session.recording, *model.design, window.align, span, kind))
+                parts.append(time_course(recording, *model.design, window.align, span, kind))
         return pd.concat(parts)
 
     def _each_timed(self, description: str, compute: Callable[[Session], pd.DataFrame]) -> pd.DataFrame:

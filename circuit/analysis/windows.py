@@ -76,8 +76,3 @@ def task_windows(recording: Recording, chosen: Window | None = None) -> dict[str
 
 def has_times(recording: Recording, window: Window) -> bool:
     return window.align in recording.trials and recording.trials[window.align].notna().any()
-
-
-def count_windows(recording: Recording, windows: tuple[Window, ...]) -> np.ndarray:
-    """Trials by windows by units."""
-    return np.stack([window.count(recording).astype(np.float32) for window in windows], axis=1)

@@ -1,12 +1,12 @@
 """Rasters and mean rates, by area."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from circuit.analysis.subsets import in_batches, some_units
 from circuit.errors import InputError
 from circuit.recording.recording import Recording
 from circuit.report.page import Section
@@ -29,19 +29,12 @@ def largest_areas(areas: pd.Series) -> list[str]:
     return sorted(areas.value_counts().index[:MOST_AREAS])
 
 
-def some_units(recording: Recording, units: np.ndarray) -> Recording:
-    """The recording with only the units at these positions."""
-    spikes, held = (each and tuple(each[unit] for unit in units) for each in (recording.spikes, recording.observed))
-    counts = None if recording.counts is None else recording.counts[:, units]
-    return replace(recording, units=recording.units.iloc[units], spikes=spikes, observed=held, counts=counts)
-
-
 def event_rates(recording: Recording, align: str, span: tuple[float, float]) -> tuple[np.ndarray, pd.DataFrame]:
     """Bin centres, and the mean rate of the observed units, trials by bins."""
     edges = np.arange(span[0], span[1] + BIN / 2, BIN)
     total, seen = np.zeros((2, len(recording.trials), len(edges) - 1))
-    for units in np.array_split(np.arange(len(recording.units)), len(recording.units) // 64 + 1):
-        counts = some_units(recording, units).binned(align, edges)
+    for batch in in_batches(recording):
+        counts = batch.binned(align, edges)
         total += np.nansum(counts, axis=2)
         seen += (~np.isnan(counts)).sum(2)
     return edges[:-1] + BIN / 2, pd.DataFrame(total / np.where(seen, seen, np.nan) / BIN)

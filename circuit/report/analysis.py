@@ -2,7 +2,9 @@
 
 from dataclasses import replace
 
+from circuit.analysis.behaviour.session import SessionFit
 from circuit.analysis.ols import OK, SILENT
+from circuit.analysis.regressor_fit import GAIN, PUBLISHED
 from circuit.analysis.sessions import PAPER
 from circuit.analysis.study import Study
 from circuit.report import (
@@ -71,8 +73,7 @@ def sections(study: Study) -> list[Section]:
     coded.append(examples.section(study.sessions, study.units))
     seen = []
     if first.fit:
-        behaviour = session_section(first.fit.trials, first.fit, first.fit.task)
-        seen.append(behaviour if len(study.sessions) == 1 else replace(behaviour, title="Behaviour, first session"))
+        seen.append(_behaviour(study, first.fit))
     if study.timed:
         shown = study.timed[0]
         seen.append(activity.section(shown.recording, [*shown.models.values()][-1].windows[0].align))
@@ -82,6 +83,16 @@ def sections(study: Study) -> list[Section]:
     details += [decoding.section(study.decoding)] if study.timed and study.task == "pst" else []
     details += [*coding.detail_sections(study.units, study.proportions, study.areas, null), _sessions(study)]
     return parts + [replace(section, collapsed=True) for section in details]
+
+
+def _behaviour(study: Study, fit: SessionFit) -> Section:
+    section = session_section(fit.trials, fit, fit.task)
+    text = [*section.text]
+    if GAIN in fit.definition.held:
+        text.append(f"The choices set no upper limit on ω₁, so it is held at its published value of {PUBLISHED:g}.")
+    if len(study.sessions) > 1:
+        text.insert(0, f"This is {study.sessions[0].recording.name}. The last section lists every session's fit.")
+    return replace(section, text=text)
 
 
 def _sessions(study: Study) -> Section:

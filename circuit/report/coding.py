@@ -14,6 +14,7 @@ from circuit.report.activity import MOST_AREAS, area_colours
 from circuit.report.page import Section, Verdict
 from circuit.report.style import COLOURS, GREY, axes, figure, plain
 
+_NULL_CAPTION = "The figure shows every p value. Where shuffling lies above the chosen null, it takes drift for coding."
 TITLES = {CONTROLLED: "Controlled design", PAPER: "The paper's design", PRE: "before feedback", POST: "after feedback"}
 
 
@@ -110,7 +111,15 @@ def detail_sections(tests: pd.DataFrame, shares: pd.DataFrame, comparisons: pd.D
     )
     canvas, (ax,) = figure()
     plot_null(tests, null, ax)
-    sections = [Section("Labels, power and the null", text, {"null": canvas}, tables, collapsed=True)]
+    sections = [
+        Section(
+            "Labels and power" if "label" in tests else "Power",
+            [text, _NULL_CAPTION],
+            {"null": canvas},
+            tables,
+            collapsed=True,
+        )
+    ]
     if len(comparisons):
         text = "Pearson's χ² on one degree of freedom. p divides it by the design effect of units recorded together."
         sections.append(Section("Areas compared", text, tables={"Each pair": _readable(comparisons)}, collapsed=True))

@@ -9,9 +9,10 @@ from matplotlib.axes import Axes
 
 from circuit.analysis.designs import POST, PRE
 from circuit.analysis.sessions import PAPER, Session
+from circuit.analysis.subsets import some_units
 from circuit.analysis.windows import Window
 from circuit.recording.recording import Recording
-from circuit.report.activity import event_name, event_rates, some_units
+from circuit.report.activity import event_name, event_rates
 from circuit.report.page import Section
 from circuit.report.style import COLOURS, GREY, axes, figure, plain
 

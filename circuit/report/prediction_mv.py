@@ -40,6 +40,7 @@ def verdict(prediction: MVPrediction) -> Verdict:
         f"{rise['mean']:+.2g} {prediction.measure} after a search error ({p_text(rise['p'])}) and by "
         f"{fall['mean']:+.2g} {prediction.measure} after the first reward ({p_text(fall['p'])})."
     )
+    text = text.replace(" -", " −")
     holds = rise["mean"] > 0 > fall["mean"] and max(rise["p"], fall["p"]) <= ALPHA
     return Verdict("Supported", text, "yes") if holds else Verdict("Not supported", text, "no")
 

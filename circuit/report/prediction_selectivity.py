@@ -63,7 +63,7 @@ def verdict(prediction: SelectivityPrediction) -> Verdict:
         for name, test in tests[::-1].iterrows()
     ]
     deciding = tests.loc[VALUE if VALUE in tests.index and tests.at[VALUE, "n_units"] >= 5 else ALL]
-    text = f"The mean index is {' and '.join(parts)}."
+    text = f"The mean index is {' and '.join(parts)}.".replace("-", "−")
     if deciding["p"] <= ALPHA and deciding["mean"] > max(deciding["expected"], 0):
         return Verdict("Supported", f"{text} {CAUTION}", "yes")
     return Verdict("Not supported", f"{text} Unchanged tuning would give {deciding['expected']:+z.2f}.", "no")
@@ -71,7 +71,7 @@ def verdict(prediction: SelectivityPrediction) -> Verdict:
 
 def tests_table(prediction: SelectivityPrediction) -> pd.DataFrame:
     names = {"n_units": "units", "mean": "mean index", "signed_rank_p": "signed-rank p", "t_test_p": "t-test p"}
-    return prediction.of_area().drop(columns="area").rename(columns=names)
+    return prediction.of_area().drop(columns="area").round({"expected": 3}).rename(columns=names)
 
 
 def section(prediction: SelectivityPrediction) -> Section:
