@@ -40,8 +40,8 @@ def task_of(trials: pd.DataFrame) -> str | None:
 def flag(name: str, column: pd.Series, answered: pd.Series) -> pd.Series:
     """0 and 1 from words or ±1. A reward may also be an amount."""
     if column.dtype.kind not in "bif":
-        text = words(column)
-        column = text.map(TRUTH | FLAG_WORDS[name]).astype(object).fillna(text.astype(object))
+        meanings = TRUTH | FLAG_WORDS[name]
+        column = words(column).map(lambda word: meanings.get(word, word))
     values = numbers(name, column)
     seen = set(values[answered].dropna())
     if seen <= {-1, 1} or seen <= {0, 1}:

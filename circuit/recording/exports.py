@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from circuit.errors import InputError
+from circuit.recording.intervals import merged
 from circuit.recording.names import EVENTS, TIMES
 from circuit.recording.recording import Recording
-from circuit.recording.windows import merged
 
 # pynapple joins intervals that are closer than this.
 PYNAPPLE_GAP = 1e-6

@@ -14,13 +14,13 @@ from circuit.recording.cells import typed
 from circuit.recording.clocks import recorded_span
 from circuit.recording.columns import ColumnMapping, TableRules, parse
 from circuit.recording.contents import Contents
+from circuit.recording.intervals import THROUGHOUT, without
 from circuit.recording.limits import check_limit
-from circuit.recording.names import UNKNOWN_AREA, distinct, labels, one_spelling, standardise
+from circuit.recording.names import AREA_COLUMNS, UNKNOWN_AREA, distinct, find, labels, one_spelling, standardise
 from circuit.recording.order import anchor, in_order, session_numbers
 from circuit.recording.recording import Recording
 from circuit.recording.tables_read import read_folder, read_table
 from circuit.recording.trials import clean_trials
-from circuit.recording.windows import without
 
 Source: TypeAlias = str | os.PathLike | pd.DataFrame | Recording
 
@@ -131,7 +131,8 @@ def _clean_units(units: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     ids = labels(units["unit"])
     if (names := distinct(ids)) != ids:
         notes.append("Some units share an id. They stay separate, and the later ones are named id#2, id#3 ...")
-    given = units.get("area", pd.Series("", units.index)).astype(object).fillna("")
+    column = next((found for name in AREA_COLUMNS if (found := find(name, units.columns))), None)
+    given = units.get(column, pd.Series("", units.index)).astype(object).fillna("")
     areas = one_spelling(str(area).strip() or UNKNOWN_AREA for area in given)
     others = {name: typed(units[name]) for name in units if name not in ("unit", "area")}
     return pd.DataFrame({"unit": names, "area": areas, **others})
@@ -155,7 +156,7 @@ def _on_one_clock(recording: Recording, vouched: bool) -> Recording:
     if np.isinf([first, last]).all():
         return recording
     gaps = np.array([[-np.inf, first], [last, np.inf]])
-    held = held or (np.array([[-np.inf, np.inf]]),) * len(recording.units)
+    held = held or (THROUGHOUT,) * len(recording.units)
     note = f"{(~times.dropna().between(first, last)).sum()} trials lie outside the span of the spikes, as not observed."
     return replace(recording, observed=tuple(without(rows, gaps) for rows in held), notes=(*recording.notes, note))
 

@@ -20,6 +20,7 @@ STANDARD = {
     "observed": ("unit", "start_time", "stop_time"),
     "counts": (),
 }
+AREA_COLUMNS = ("area", "brain_area", "brain_region", "region", "location")
 UNKNOWN_AREA = "unknown"
 
 

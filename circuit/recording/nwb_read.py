@@ -16,15 +16,13 @@ from circuit.errors import InputError
 from circuit.recording.cells import widen
 from circuit.recording.columns import TableRules
 from circuit.recording.contents import Contents
+from circuit.recording.intervals import THROUGHOUT, without
 from circuit.recording.limits import check_limit
-from circuit.recording.names import UNKNOWN_AREA, find, standardise
+from circuit.recording.names import AREA_COLUMNS, UNKNOWN_AREA, find, standardise
 from circuit.recording.stamp import read_stamp
-from circuit.recording.windows import without
 
 ELECTRODES = "general/extracellular_ephys/electrodes"
-AREA_COLUMNS = ("area", "brain_area", "brain_region", "region", "location")
 NO_AREA = {"", "none", "nan", "n/a", UNKNOWN_AREA}
-THROUGHOUT = np.array([[-np.inf, np.inf]])
 # Beyond this, a float32 is coarser than 10 ms.
 FLOAT32_REACH = 2.0**17
 

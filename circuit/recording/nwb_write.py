@@ -3,9 +3,9 @@
 import json
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 from uuid import uuid4
 
-import h5py
 import numpy as np
 import pandas as pd
 from hdmf.common import VectorData, VectorIndex
@@ -46,6 +46,8 @@ FINEST_RESOLUTION = 1e-6
 
 
 def write_nwb(recording: Recording, path: Path) -> Path:
+    if path.suffix.lower() != ".nwb":
+        raise InputError(f"{path} must end in .nwb, by which it is known when it is read.")
     if recording.counts is not None:
         raise InputError(f"{recording.name} has counts but no spike times, which NWB needs. Export it as tables.")
     if not {"start_time", "stop_time"} <= set(recording.trials):
@@ -61,14 +63,16 @@ def write_nwb(recording: Recording, path: Path) -> Path:
         ),
     )
     spikes = recording.spikes or ()
+    total = sum(map(len, spikes))
+    space: Any = H5DataIO(shape=(total,), dtype=np.dtype(float)) if total else np.empty(0)
     if spikes:
-        file.units = _units(recording, spikes)
-    with atomic_file(path) as temporary, h5py.File(temporary, "w") as handle, NWBHDF5IO(file=handle, mode="w") as io:
+        file.units = _units(recording, spikes, space)
+    with atomic_file(path) as temporary, NWBHDF5IO(temporary, "w") as io:
         io.write(file)
         # Filling the dataset a unit at a time needs no joined copy of the spikes.
         position = 0
-        for train in spikes:
-            handle["units/spike_times"][position : position + len(train)] = train
+        for train in filter(len, spikes):
+            space.dataset[position : position + len(train)] = train
             position += len(train)
     return path
 
@@ -85,14 +89,12 @@ def _subject(recording: Recording) -> Subject:
     )
 
 
-def _units(recording: Recording, spikes: tuple[np.ndarray, ...]) -> Units:
+def _units(recording: Recording, spikes: tuple[np.ndarray, ...], space: object) -> Units:
     ids = recording.units["unit"]
     numbered = ids.dtype.kind in "iu" and ids.is_unique
     table = _table(recording.units.drop(columns="unit") if numbered else recording.units)
     if numbered:
         table["id"] = ids.to_numpy(np.int64)
-    total = sum(map(len, spikes))
-    space = H5DataIO(shape=(total,), dtype=np.dtype(float)) if total else np.empty(0)
     table["columns"] += _ragged("spike_times", "Spike times, in seconds.", space, spikes)
     if recording.observed is not None:
         rows = [np.reshape(held, (-1, 2)).astype(float) for held in recording.observed]

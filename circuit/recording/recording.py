@@ -15,7 +15,6 @@ from circuit.recording.columns import numbers
 from circuit.recording.limits import check_limit
 from circuit.recording.names import find
 from circuit.recording.order import anchor, session_numbers
-from circuit.recording.windows import count_spikes
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -103,6 +102,8 @@ class Recording:
 
         A count is NaN where the trial lacks that time or the unit was not observed for the whole bin.
         """
+        from circuit.recording.windows import count_spikes
+
         if self.spikes is None:
             raise InputError(f"{self.name} has no spike times. Give an NWB file with units, or a spikes.csv.")
         edges = np.asarray(edges, float)

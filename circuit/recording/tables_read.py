@@ -11,6 +11,7 @@ from circuit.recording.columns import TableRules, numbers
 from circuit.recording.contents import Contents
 from circuit.recording.counts import read_counts
 from circuit.recording.delimited import read_delimited
+from circuit.recording.intervals import THROUGHOUT
 from circuit.recording.limits import check_limit
 from circuit.recording.names import SESSION, STANDARD, find, labels, plain, standardise
 from circuit.recording.stamp import read_stamp
@@ -66,7 +67,7 @@ def read_table(path: Path, table: str, rules: TableRules, own: bool = False) -> 
     if own:
         frame = frame.rename(columns=_unescaped)
         for name in frame.columns[[dtype.kind == "O" for dtype in frame.dtypes]]:
-            frame[name] = frame[name].map(_unescaped)
+            frame[name] = frame[name].map({cell: _unescaped(cell) for cell in frame[name].unique()})
     frame.columns = [(name if own else plain(name)) or "row" for name in frame.columns]
     return standardise(frame, table, path)
 
@@ -115,7 +116,7 @@ def _observed(table: pd.DataFrame, units: pd.DataFrame, path: Path) -> tuple[np.
     rows = np.column_stack([_times(table, end, path) for end in ("start_time", "stop_time")])
     if not (rows[:, 0] <= rows[:, 1]).all():
         raise InputError(f"Every row of {path} needs a start_time, and a stop_time that is not before it.")
-    return tuple(held if len(held) else np.array([[-np.inf, np.inf]]) for held in _by_unit(table, rows, units, path))
+    return tuple(held if len(held) else THROUGHOUT for held in _by_unit(table, rows, units, path))
 
 
 def _times(table: pd.DataFrame, name: str, path: Path) -> np.ndarray:

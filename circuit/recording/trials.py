@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -14,8 +15,6 @@ from circuit.recording.columns import TableRules, lists_any, numbers, recode
 from circuit.recording.names import SESSION, TIMES, labels, one_spelling
 from circuit.tasks.timing import OMISSION
 
-UNREAD = "{}_unread"
-
 
 @dataclass
 class CleanTrials:
@@ -25,20 +24,19 @@ class CleanTrials:
     notes: list[str] = field(default_factory=list)
     unreadable: dict[str, str] = field(default_factory=dict)
 
-    def decode(self, names: list[str], decoder: Callable[[], pd.Series | pd.DataFrame]) -> None:
-        """Replace columns, or set them aside: an unclear column stops only the analyses that use it."""
+    def decode(self, name: str, decoder: Callable[[], pd.Series]) -> None:
+        """Replace a column, or set it aside: an unclear column stops only the analyses that use it."""
         try:
-            decoded = pd.DataFrame(decoder()).set_axis(names, axis="columns")
+            decoded = decoder()
         except InputError as error:
-            self.set_aside(names, str(error))
-            return
-        for name in names:
-            self._note_changes(name, decoded[name])
-            self.table[name] = decoded[name]
+            self.set_aside(name, str(error))
+        else:
+            self._note_changes(name, decoded)
+            self.table[name] = decoded
 
-    def set_aside(self, names: list[str], reason: str) -> None:
-        self.unreadable |= dict.fromkeys(names, reason)
-        self.table = self.table.rename(columns={name: UNREAD.format(name) for name in names})
+    def set_aside(self, name: str, reason: str) -> None:
+        self.unreadable[name] = reason
+        self.table = self.table.rename(columns={name: f"{name}_unread"})
 
     def _note_changes(self, name: str, new: pd.Series) -> None:
         old = self.table[name]
@@ -61,19 +59,24 @@ def clean_trials(raw: pd.DataFrame, rules: TableRules, standard: bool, source: o
         table[name] = _session_labels(table[name], source) if name in SESSION else typed(table[name])
     clean = CleanTrials(table)
     for name in (name for name in TIMES if name in table):
-        clean.decode([name], lambda: without_placeholders(numbers(name, table[name]), clean.table))  # noqa: B023
+        clean.decode(name, partial(_times, name, clean.table))
     task = codes.task_of(table)
-    if "reward" in table and table["reward"].dtype.kind not in "bif":
-        clean.decode(["reward"], lambda: codes.flag("reward", table["reward"], table["reward"].notna()))
+    if "reward" in table and table["reward"].dtype.kind not in "bif":  # Rewards help to tell omissions from choices.
+        clean.decode("reward", partial(codes.flag, "reward", table["reward"], table["reward"].notna()))
     _decode_options(clean, task, rules, standard)
     answered = clean.table.get("choice", pd.Series(0, table.index)) != OMISSION
     for name in (name for name in codes.FLAG_WORDS if name in clean.table and table[name].dtype != bool):
-        clean.decode([name], lambda: codes.flag(name, clean.table[name], answered))  # noqa: B023
+        clean.decode(name, partial(codes.flag, name, clean.table[name], answered))
     if "forced" in clean.unreadable:  # It is optional, so no analysis would miss it.
         raise InputError(f"{source}: {clean.unreadable['forced']}")
     if task == "pst" and "phase" in table:
-        clean.decode(["phase"], lambda: codes.phase(table["phase"]))
+        clean.decode("phase", partial(codes.phase, table["phase"]))
     return clean
+
+
+def _times(name: str, table: pd.DataFrame) -> pd.Series:
+    starts = table[["start_time"]].select_dtypes("number") if "start_time" in table else table
+    return without_placeholders(numbers(name, table[name]), starts)
 
 
 def _session_labels(column: pd.Series, source: object) -> pd.Series:
@@ -91,27 +94,29 @@ def _decode_options(clean: CleanTrials, task: str | None, rules: TableRules, sta
     recoded = {name: rules.rules[name].values for name in names if name in rules.rules and rules.rules[name].values}
     if len(names) == 2 and list(recoded) == ["choice"] and lists_any(recoded["choice"], clean.table[partner]):
         # Swapping the sides of the choices alone would turn common transitions into rare ones.
-        clean.decode(names[1:], lambda: recode(clean.table[partner], recoded["choice"]))
+        clean.decode(names[1], partial(recode, clean.table[partner], recoded["choice"]))
         recoded[names[1]] = recoded["choice"]
 
-    def decoder(group: list[str]) -> pd.DataFrame:
-        stated = standard or all(name in recoded for name in group)
-        return codes.options(clean.table, group, codes.OPTIONS.get(task or ""), stated)
+    given = clean.table.copy()
 
-    groups = [[name] for name in names]
-    if len(names) == 2:
+    def decoder(name: str) -> pd.Series:
+        """By the column's own values, or else together with its partner's, which may show an unused option."""
+        count, stated = codes.OPTIONS.get(task or ""), standard or name in recoded
         try:
-            decoder(names)
-            groups = [names]
-        except InputError:
-            pass  # Each may have a coding of its own.
-    for group in groups:
-        clean.decode(group, lambda: decoder(group))  # noqa: B023
+            return codes.options(given, [name], count, stated)[name]
+        except InputError as alone:
+            try:
+                return codes.options(given, [name, *(other for other in names if other != name)], count, stated)[name]
+            except InputError:
+                raise alone from None
+
+    for name in names:
+        clean.decode(name, partial(decoder, name))
     if task == "pst" and {"choice", "target", "reward"} <= set(clean.table):
         paid = clean.table[(clean.table["reward"] > 0) & (clean.table["choice"] != OMISSION)]
         if len(paid) >= 10 and (paid["choice"] == paid["target"]).mean() < 0.1:
             clean.set_aside(
-                ["target"],
+                "target",
                 "Rewarded choices do not match 'target', so the two columns number the targets differently. "
                 "Give both the same numbers with --recode.",
             )

@@ -3,42 +3,42 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numba import njit
 
-# Far below any sampling period, and above the rounding of a clock that reads 10⁶ s.
-EDGE_TOLERANCE = 1e-8
+from circuit.recording.intervals import EDGE_TOLERANCE, THROUGHOUT, merged
+
+BLOCK = 32  # units that are counted together, then copied across: writing a unit at a time misses the CPU's cache
 
 
 def count_spikes(spikes: Sequence[np.ndarray], observed: Sequence[np.ndarray] | None, edges: np.ndarray) -> np.ndarray:
     """Counts, trials by bins by units, for `edges` that are trials by edges. NaN where a bin was not observed whole."""
-    # Moving every edge a little earlier puts a spike that lies on one into the later bin, however it was rounded.
     tolerance = max(EDGE_TOLERANCE, 4 * np.spacing(np.abs(edges[np.isfinite(edges)]).max(initial=0)))
-    early = edges - tolerance
-    counts = np.empty((len(spikes), len(edges), edges.shape[1] - 1))
-    for unit, train in enumerate(spikes):
-        before = np.searchsorted(train, early)
-        np.subtract(before[:, 1:], before[:, :-1], out=counts[unit])
-        if observed is not None:
-            starts, stops = merged(observed[unit]).T
-            holding = np.searchsorted(starts, edges[:, :-1] + tolerance, side="right")
-            counts[unit][early[:, 1:] > np.append(-np.inf, stops)[holding]] = np.nan
-    counts[:, np.isnan(edges[:, 0])] = np.nan
-    return np.ascontiguousarray(counts.transpose(1, 2, 0))
+    counts = np.empty((len(edges), edges.shape[1] - 1, len(spikes)))
+    block = np.empty((BLOCK, *counts.shape[:2]), np.float32)
+    for first in range(0, len(spikes), BLOCK):
+        units = range(first, min(first + BLOCK, len(spikes)))
+        for unit, out in zip(units, block, strict=False):
+            starts, stops = np.array(merged(THROUGHOUT if observed is None else observed[unit]).T, order="C")
+            _count(spikes[unit], starts, stops, edges, tolerance, out)
+        counts[:, :, first : units.stop] = block[: len(units)].transpose(1, 2, 0)
+    return counts
 
 
-def merged(intervals: np.ndarray) -> np.ndarray:
-    """The (start, stop) rows in order, with those that touch or overlap joined."""
-    rows = np.asarray(intervals, float).reshape(-1, 2)
-    if len(rows) < 2:
-        return rows
-    starts, stops = rows[np.argsort(rows[:, 0])].T
-    stops = np.maximum.accumulate(stops)
-    opens = np.append(True, starts[1:] > stops[:-1] + EDGE_TOLERANCE)
-    return np.column_stack([starts[opens], stops[np.append(opens[1:], True)]])
-
-
-def without(intervals: np.ndarray, gaps: np.ndarray) -> np.ndarray:
-    """The parts of `intervals` outside `gaps`."""
-    between = np.concatenate([[-np.inf], merged(gaps).ravel(), [np.inf]]).reshape(-1, 2)
-    rows = merged(intervals)[:, None]
-    starts, stops = np.maximum(rows[..., 0], between[:, 0]), np.minimum(rows[..., 1], between[:, 1])
-    return np.column_stack([starts[starts < stops], stops[starts < stops]])
+@njit(cache=True)
+def _count(
+    train: np.ndarray, starts: np.ndarray, stops: np.ndarray, edges: np.ndarray, tolerance: float, out: np.ndarray
+) -> None:
+    """Moving every edge a little earlier puts a spike that lies on one into the later bin, however it was rounded."""
+    for trial in range(len(edges)):
+        if np.isnan(edges[trial, 0]):
+            out[trial] = np.nan
+            continue
+        spike = np.searchsorted(train, edges[trial, 0] - tolerance)
+        begun = np.searchsorted(starts, edges[trial, 0])
+        for place in range(out.shape[1]):
+            before, end = spike, edges[trial, place + 1] - tolerance
+            while spike < len(train) and train[spike] < end:
+                spike += 1
+            while begun < len(starts) and starts[begun] <= edges[trial, place] + tolerance:
+                begun += 1
+            out[trial, place] = spike - before if begun and end <= stops[begun - 1] else np.nan

@@ -11,6 +11,8 @@ CODINGS = {
     "from 1": {"choice": (1, 2), "outcome": (1, 2)},
     "only choice from 1": {"choice": (1, 2)},
     "signs": {"choice": (-1, 1), "outcome": (-1, 1), "reward": (-1, 1), "common": (-1, 1)},
+    "only choice as signs": {"choice": (-1, 1)},
+    "from 1 beside signs": {"choice": (1, 2), "outcome": (-1, 1)},
     "sides": {"choice": ("left", "right"), "outcome": ("Left", " RIGHT")},
     "letters": {"choice": ("L", "R"), "outcome": ("A", "B")},
     "pictures": {"choice": ("circle", "square")},
@@ -23,6 +25,7 @@ def coded(trials, codes):
     return trials.assign(**{name: np.array(pair, object)[trials[name]] for name, pair in codes.items()})
 
 
+@pytest.mark.parametrize("lab", [1, 2], indirect=True)
 @pytest.mark.parametrize("coding", CODINGS)
 def test_a_coding_gives_the_clean_result(lab, coding, tmp_path):
     recording = load(lab.folder(tmp_path, trials=coded(lab.trials, CODINGS[coding])))

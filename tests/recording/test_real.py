@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from circuit import InputError, export, inspect, load
+from circuit import InputError, analyze, export, inspect, load
 
 FORAGING = {
     "choice": {"column": "animal_response", "values": {2: "omission"}},
@@ -38,6 +38,22 @@ def test_the_monkey_from_a_spreadsheet_on_a_late_clock(data, judge, tmp_path):
         )
         (tmp_path / path.name.removesuffix(".gz")).write_text(f"Charlie, day 15\n\n{text}", encoding="utf-8-sig")
     assert_reference(load(export(tmp_path, tmp_path / "again.nwb")), data, "charlie_15", judge)
+
+
+def test_analyze_gives_the_clean_t_from_an_untidy_recording(lab, judge, tmp_path):
+    lab = lab.make(3, size=200)
+    trials = lab.trials.assign(choice=lab.trials["choice"] + 1, outcome=lab.trials["outcome"] + 1)
+    trials.loc[[3, 9], "feedback_time"] = np.nan
+    trials = trials.rename(columns={"value": "Chosen Value"}).sample(frac=1, random_state=0)
+    observed = pd.DataFrame({"unit": [2], "start_time": 0, "stop_time": lab.trials["start_time"][150]})
+    lab.folder(
+        tmp_path, lambda table: table.to_csv(sep=";", decimal=",", index=False), trials=trials, observed=observed
+    )
+    counts = lab.counts()
+    counts[[3, 9]] = counts[150:, 2] = np.nan
+    names = ["choice", "reward", "common", "Chosen Value"]
+    t = analyze(tmp_path, regressors=names).units.pivot(index="variable", columns="unit", values="t")
+    np.testing.assert_allclose(t.loc[names], judge(counts, lab.trials), atol=1e-3)
 
 
 def test_the_rats(data):

@@ -17,7 +17,6 @@ from nwbinspector import Importance, inspect_nwbfile
 from pynwb import NWBHDF5IO
 
 from circuit import InputError, Recording, export, load
-from circuit.tasks.timing import Timing
 
 STORED = Path(__file__).parent / "stored"
 TEXT = st.sampled_from(["ACC", "NA", "é ü", "=1+1", "-x", "a,b", 'say "a"', "<b>", "a;b", "#1", "a/b"])
@@ -25,8 +24,12 @@ TEXT = st.sampled_from(["ACC", "NA", "é ü", "=1+1", "-x", "a,b", 'say "a"', "<
 
 def synthetic(choice, spikes=None, areas=(), observed=None, label="a"):
     choice = np.array(choice)
-    trials = Timing().times(np.where(choice < 0, np.nan, 0.3))
-    trials = trials.assign(
+    start = 5.0 * np.arange(len(choice))
+    touch = np.where(choice < 0, np.nan, start + 3.1)
+    trials = pd.DataFrame({"start_time": start, "stop_time": start + 5}).assign(
+        stimulus_time=start + 2.7,
+        choice_time=touch,
+        feedback_time=touch + 0.6,
         problem=0,
         target=2,
         phase="search",
