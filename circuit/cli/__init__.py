@@ -1,5 +1,6 @@
 """The command line: a thin shell over the public functions."""
 
+import gc
 import os
 import signal
 import sys
@@ -44,6 +45,7 @@ def _options(
 def main() -> None:
     """Run a command. The exit status is 0 for success, 2 for bad input and 1 otherwise."""
     interrupts = _catch_interrupts()
+    gc.set_threshold(100_000)  # by default, a tenth of a command's time goes on rescanning imported modules
     warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
     try:
         app(prog_name="circuit")

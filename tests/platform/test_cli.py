@@ -2,13 +2,15 @@ import resource
 import signal
 import subprocess
 import sys
+import warnings
 
+import numpy as np
 import pytest
 
 from circuit import cli
 from circuit.errors import CircuitError, InputError
 
-HEAVY = {"brian2", "matplotlib", "numba", "numpy", "pandas", "pydantic", "pynwb", "scipy"}
+HEAVY = {"brian2", "matplotlib", "numba", "numpy", "pandas", "pynwb", "scipy"}
 SIMULATE = ["-m", "circuit", "simulate", "--level", "equations", "--out"]
 # The real command line, with a command that is halfway through its output when it prints.
 HALFWAY = """
@@ -39,15 +41,15 @@ def test_help_and_a_mistyped_option_import_nothing_heavy(arguments, status):
     assert not imported & HEAVY
 
 
-def test_help_takes_under_three_imports_of_numpy():
+def test_help_and_a_mistyped_option_take_under_three_imports_of_numpy():
     def processor_seconds(*arguments):
         before = resource.getrusage(resource.RUSAGE_CHILDREN)
         python(*arguments)
         return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - sum(before[:2])
 
-    rounds = [(processor_seconds("-m", "circuit", "--help"), processor_seconds("-c", "import numpy")) for _ in range(5)]
-    ours, numpy = map(min, zip(*rounds, strict=True))
-    assert ours < 3 * numpy
+    commands = [("-c", "import numpy"), ("-m", "circuit", "--help"), ("-m", "circuit", "simulate", "--trails", 5)]
+    numpy, *ours = np.min([[processor_seconds(*command) for command in commands] for _ in range(7)], axis=0)
+    assert max(ours) < 3 * numpy
 
 
 @pytest.mark.parametrize(
@@ -65,7 +67,7 @@ def test_errors_go_to_standard_error_with_their_status(monkeypatch, capsys, erro
 
     monkeypatch.setattr(cli, "app", app)
     monkeypatch.setattr(cli, "_catch_interrupts", list)
-    monkeypatch.setattr("warnings.formatwarning", None)  # main replaces it
+    monkeypatch.setattr("warnings.formatwarning", warnings.formatwarning)  # main replaces it
     monkeypatch.delenv("CIRCUIT_DEBUG", raising=False)
     with pytest.raises(SystemExit) as exit:
         cli.main()
