@@ -1,6 +1,7 @@
 """Outputs that appear whole or not at all, and in which users' text stays text."""
 
 import errno
+import io
 import json
 import os
 import re
@@ -86,6 +87,17 @@ def atomic_folder(path: str | Path) -> Iterator[Path]:
                 new.rename(path)
 
 
+@contextmanager
+def atomic_stream(path: str | Path) -> Iterator[io.FileIO]:
+    """As `atomic_file`, for HDF5, which crashes if a write fails: a full disk or Ctrl+C is raised after the block."""
+    with atomic_file(path) as temporary, _uninterrupted(), _Stoic(temporary, "w+") as stream:
+        try:
+            yield stream
+        finally:
+            if stream.error:
+                raise stream.error
+
+
 def write_table(frame: "pd.DataFrame", path: str | Path) -> None:
     """Write UTF-8 CSV with no index. Text that a spreadsheet would run gets a leading apostrophe."""
     import pandas as pd
@@ -111,6 +123,28 @@ def safe_name(text: object) -> str:
     if name and name == str(text):
         return name
     return f"{name or 'x'}-{sha256(str(text).encode(errors='replace')).hexdigest()[:6]}"
+
+
+class _Stoic(io.FileIO):
+    """A file that notes a failed write and carries on."""
+
+    error: OSError | None = None
+
+    def write(self, data: Any) -> int:
+        rest = whole = memoryview(data).cast("B")
+        try:
+            while rest and not self.error:
+                rest = rest[super().write(rest) :]
+        except OSError as error:
+            self.error = error
+        return len(whole)
+
+    def truncate(self, size: int | None = None) -> int:
+        try:
+            return super().truncate(size)
+        except OSError as error:
+            self.error = error
+            return 0
 
 
 @contextmanager
