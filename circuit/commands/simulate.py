@@ -3,6 +3,7 @@
 import os
 import platform
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
@@ -43,7 +44,7 @@ def simulate(
     rewire: Rewire | None = None,
     edit: Callable[[Session], object] | None = None,
     out: str | os.PathLike | None = None,
-    progress: bool | None = None,
+    progress: bool | Callable[[int], None] | None = None,
 ) -> Recording:
     """Simulate one session.
 
@@ -65,7 +66,7 @@ def simulate(
     out
         An NWB file to write.
     progress
-        Whether to show progress. By default only long runs do.
+        Whether to show progress. By default only long runs do. A function is called with the trials done.
 
     Examples
     --------
@@ -100,7 +101,12 @@ def simulate(
         session = lay_out(settings, replayed, rewire)
         if edit:
             edit(session)
-        with progress_bar(f"Simulating {settings.level} circuit", settings.trials, progress) as update:
+        bar = (
+            nullcontext(progress)
+            if callable(progress)
+            else progress_bar("Simulating trials", settings.trials, progress)
+        )
+        with bar as update:
             recording = play_circuit(settings, session, replayed, stock, update)
         pools = session.wiring.pools
         neurons = sum(pool.cells for pool in pools) if settings.level == "spiking" else len(pools)

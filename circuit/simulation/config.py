@@ -119,7 +119,7 @@ def resolve(
 
 def _as_mapping(config: ConfigSource) -> dict[str, Any]:
     if isinstance(config, Config):
-        return config.model_dump(exclude_defaults=True)
+        return config.model_dump(exclude_unset=True)
     return dict(read_toml(os.fspath(config)) if isinstance(config, str | os.PathLike) else config or {})
 
 

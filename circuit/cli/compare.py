@@ -1,0 +1,32 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from circuit.cli import settings as s
+
+
+def compare(
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the tables and the report.")],
+    silence: s.Silence = None,
+    stimulate: s.Stimulate = None,
+    scale: s.Scale = None,
+    clamp_mv: s.ClampMV = None,
+    seeds: Annotated[int, typer.Option(metavar="N", help="Sessions in each condition.")] = 5,
+    task: s.Task = None,
+    level: s.Level = None,
+    trials: s.Trials = None,
+    seed: s.Seed = None,
+    preset: s.Preset = None,
+    config: s.ConfigFile = None,
+    set: s.Set = None,
+) -> None:
+    """Set a manipulation beside its control, with intervals over seeds."""
+    options = {"set": s.assignments(set), **s.interventions(silence, stimulate, scale, clamp_mv)}
+
+    from circuit.commands.compare import compare
+
+    compare(
+        seeds=seeds, task=task, level=level, trials=trials, seed=seed, preset=preset, config=config, out=out, **options
+    )
+    print(f"Report: {out / 'report.html'}")
