@@ -16,6 +16,8 @@ TOO_SLOW = "regressor too slow or periodic for this many trials"
 TREND_DEGREE = 3
 FEWEST_SPARE_TRIALS = 30  # beyond one for each column
 ALIKE = 0.9  # a draw that shares this much variance with the real regressor is no alternative to it
+TINY = np.float32(1e-30)
+OWN_SHARE = 0.3  # of a trial's variance, what comes from its own residual
 BLOCK = 1 << 20  # regressor values in one matrix product
 
 
@@ -53,17 +55,41 @@ def null_statistics(
     blocks, alike = [], 0
     for block in _batches(chain([rows], pairings), max(BLOCK // (len(rows) * len(stack)), 32)):
         drawn = _orthonormal(np.stack([column[block] for column in stack], axis=1), vectors)
-        flat = drawn.reshape(-1, len(rows))
-        scores = np.square(flat @ left)
-        # Each score is divided by its own sandwich variance, since counts vary more where the rate is higher.
-        scores /= (np.square(flat) @ variance if null.robust else variance.mean(0)) + np.float32(1e-30)
-        scores = scores.reshape(len(block), -1, windows, units).sum(1)
+        scores = _robust_scores(drawn, left, variance) if null.robust else _plain_scores(drawn, left)
+        scores = scores.reshape(len(block), windows, units)
         if not blocks:
             real, preferred = drawn[0], scores[0].argmax(0)
-        alike += (np.square(flat @ real.T).reshape(len(block), -1).sum(1) >= ALIKE * np.square(real).sum()).sum()
+        alike += (np.square(drawn @ real.T).sum((1, 2)) >= ALIKE * np.square(real).sum()).sum()
         blocks.append(scores.max(1))
     statistics = np.vstack(blocks)
     return statistics, preferred, np.where(enough, TOO_SLOW if alike > ALPHA * len(statistics) else OK, TOO_SHORT)
+
+
+def _plain_scores(drawn: np.ndarray, left: np.ndarray) -> np.ndarray:
+    """The squared partial correlation, which ranks draws as the F test does."""
+    return sum(np.square(column @ left) for column in drawn.swapaxes(0, 1)) / (np.einsum("tu,tu->u", left, left) + TINY)
+
+
+def _robust_scores(drawn: np.ndarray, left: np.ndarray, variance: np.ndarray) -> np.ndarray:
+    """The score statistic with its sandwich covariance, since counts vary more on the trials where the rate is higher.
+
+    Every draw and unit has its own small covariance matrix, so one Cholesky elimination runs over all of them at once.
+    """
+    columns = drawn.swapaxes(0, 1)
+    scores = [column @ left for column in columns]
+    covariance = [[(first * second) @ variance for second in columns[: row + 1]] for row, first in enumerate(columns)]
+    floor = 1e-4 * variance.mean(0) + TINY  # a direction with no variance adds nothing
+    total = np.zeros_like(scores[0])
+    while scores:
+        score, (*pivot_row, pivot) = scores.pop(), covariance.pop()
+        pivot += floor
+        total += score * score / pivot
+        for row, shared in enumerate(pivot_row):
+            share = shared / pivot
+            scores[row] -= share * score
+            for entry, other in zip(covariance[row], pivot_row, strict=False):
+                entry -= share * other
+    return total
 
 
 def _batches(rows: Iterator[np.ndarray], size: int) -> Iterator[np.ndarray]:
@@ -109,7 +135,16 @@ def _unexplained(counts: np.ndarray, others: np.ndarray, fewest: int) -> tuple[n
         place = (..., slice(None)) if observed.all() else np.ix_(trials, range(counts.shape[1]), units)
         own = counts[place]
         rest = residual(own.reshape(len(trials), -1), vectors)
-        leverage = np.square(vectors).sum(1, keepdims=True)
         left[place] = rest.reshape(own.shape)
-        variance[place] = (np.square(rest) / np.maximum(1 - leverage, RANK_TOLERANCE)).reshape(own.shape)
+        variance[place] = _trial_variances(rest.astype(np.float32), vectors.astype(np.float32)).reshape(own.shape)
     return left.reshape(len(counts), -1), variance.reshape(len(counts), -1), observed.sum(0) >= fewest
+
+
+def _trial_variances(left: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+    """Squared residuals, drawn toward what the fixed columns predict of them.
+
+    Raw squares would cap the statistic where a few trials carry a regressor's own variance, as they do for RPE.
+    """
+    squares = np.square(left) / np.maximum(1 - np.square(vectors).sum(1, keepdims=True), 1e-4)
+    predicted = np.maximum(vectors @ (vectors.T @ squares), 0.1 * squares.mean(0))
+    return OWN_SHARE * squares + (1 - OWN_SHARE) * predicted
