@@ -1,9 +1,10 @@
 """The test that separates gain from value: does the slope of firing on Q fall as MV rises?"""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 import pandas as pd
+from scipy.special import stdtr, stdtrit
 
 from circuit.analysis.gain_design import GainDesign, gain_design
 from circuit.analysis.nulls import ALPHA
@@ -13,17 +14,21 @@ from circuit.analysis.timecourse import informative
 from circuit.analysis.windows import Window, has_times
 from circuit.recording.recording import Recording
 
-AROUND_STIMULUS = Window("stimulus_time", -0.5, 0.5)
+# The delay comes first, because choice signals are weakest there.
+DELAY, AROUND_STIMULUS = Window("stimulus_time", -1, 0), Window("stimulus_time", -0.5, 0.5)
 BLOCKS = 20
 FEWEST_TRIALS = 150  # usable ones: about half of a session
 # Holding the choice fixed removes choice signals, but selects on the noise that made the choice. Ignoring it does the
 # reverse. Gain has to show both ways.
 CHOICE = ("fixed", "ignored")
 FALLS = "gain falls with MV"
-SLOPE_COLUMNS = ["unit", "area", "block", "slope", *CHOICE]
+NO_SIGNAL = "no value signal"
+SLOPE_COLUMNS = ["unit", "area", "window", "block", "slope", *CHOICE]
 
 
-def gain_slopes(recording: Recording, latents: pd.DataFrame, window: Window = AROUND_STIMULUS) -> pd.DataFrame:
+def gain_slopes(
+    recording: Recording, latents: pd.DataFrame, windows: Sequence[Window] = (DELAY, AROUND_STIMULUS)
+) -> pd.DataFrame:
     """Each unit's evidence on gain in one problem-solving session, to be pooled by `gain_test`.
 
     Parameters
@@ -32,38 +37,39 @@ def gain_slopes(recording: Recording, latents: pd.DataFrame, window: Window = AR
         One session with `problem`, `choice` and `reward`. If it has counts and no spike times, they are used as given.
     latents
         A row per trial, with `mv`. The fitted Q is not used.
-    window
-        Where spikes are counted. It must end before the feedback. If the trials lack its time, there are no rows.
+    windows
+        Where spikes are counted, before the feedback. `gain_test` uses the first in which an area has a value signal.
 
     Returns
     -------
     pandas.DataFrame
-        A row per `unit` (with its `area`) and `block` of problems. Each block's estimates are weighted by the unit's
-        tuning in the other blocks: `slope` is the slope on Q in repetition, and `fixed` and `ignored` are its change
-        per unit of MV, with the choice held fixed or ignored. Units that are silent, or were observed on fewer than
-        150 usable trials, have no rows.
+        A row per `unit` (with its `area`), `window` and `block` of problems. Each block's estimates are weighted by the
+        unit's tuning in the other blocks: `slope` is the slope on Q in repetition, and `fixed` and `ignored` are its
+        change per unit of MV, with the choice held fixed or ignored. Units that are silent, or were observed on fewer
+        than 150 usable trials, have no rows.
     """
     recording.require("problem", "choice", "reward")
-    if recording.counts is None and not has_times(recording, window):
-        return pd.DataFrame(columns=SLOPE_COLUMNS)
-    return slopes_from_counts(window.count(recording), recording.trials, latents["mv"].to_numpy(), recording.units)
+    usable = [each for each in windows if has_times(recording, each)] if recording.counts is None else windows[:1]
+    design = gain_design(recording.trials, latents["mv"].to_numpy())
+    block = contiguous_blocks(recording.trials["problem"].to_numpy()[design.rows], BLOCKS)
+    tables = [
+        table.assign(window=window.name(recording))
+        for window in usable
+        for table in _unit_slopes(window.count(recording)[design.rows], design, block, recording.units)
+    ]
+    return pd.concat(tables, ignore_index=True)[SLOPE_COLUMNS] if tables else pd.DataFrame(columns=SLOPE_COLUMNS)
 
 
-def slopes_from_counts(counts: np.ndarray, trials: pd.DataFrame, mv: np.ndarray, units: pd.DataFrame) -> pd.DataFrame:
-    """`gain_slopes`, for counts (trials by units) that are already at hand."""
-    design = gain_design(trials, mv)
-    counts, problem = counts[design.rows], trials["problem"].to_numpy()[design.rows]
-    usable, tables = informative(counts, FEWEST_TRIALS), []
-    for rows, columns in shared_trials(np.isfinite(counts) & usable):
+def _unit_slopes(
+    counts: np.ndarray, design: GainDesign, block: np.ndarray, units: pd.DataFrame
+) -> Iterator[pd.DataFrame]:
+    for rows, columns in shared_trials(np.isfinite(counts) & informative(counts, FEWEST_TRIALS)):
         if len(rows):
-            block = contiguous_blocks(problem, BLOCKS)[rows]
-            estimates = _cross_fitted(
-                counts[np.ix_(rows, columns)], GainDesign(*(part[rows] for part in design)), block
-            )
-            labels = units.iloc[np.repeat(columns, len(set(block)))][["unit", "area"]]
+            own, blocks = GainDesign(*(part[rows] for part in design)), np.unique(block[rows])
+            estimates = _cross_fitted(counts[np.ix_(rows, columns)], own, block[rows])
+            labels = units.iloc[np.repeat(columns, len(blocks))][["unit", "area"]]
             flat = {name: values.T.ravel() for name, values in estimates.items()}
-            tables.append(labels.assign(block=np.tile(np.unique(block), len(columns)), **flat))
-    return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=SLOPE_COLUMNS)
+            yield labels.assign(block=np.tile(blocks, len(columns)), **flat)
 
 
 def _cross_fitted(counts: np.ndarray, design: GainDesign, block: np.ndarray) -> dict[str, np.ndarray]:
@@ -111,28 +117,35 @@ def gain_test(slopes: Iterable[pd.DataFrame]) -> pd.DataFrame:
     Returns
     -------
     pandas.DataFrame
-        A row per `area`, with its usable `units` and `sessions`. `change` is the change of the slope per unit of MV,
-        as a share of the slope in repetition; `low` and `high` bound its 95% interval; and `p` is one-sided, for a
-        fall. These come from the less favourable of two treatments of the choice, which also have their own columns,
-        ending in `_fixed` and `_ignored`. `outcome` is "gain falls with MV", "no fall shown", or the reason why there
-        is no test, in which case the numbers are NaN. The table is empty if no session is long enough.
+        A row per `area`, with its `window` and its usable `units` and `sessions`. `change` is the change of the slope
+        per unit of MV, as a share of the slope in repetition; `low` and `high` bound its 95% interval; and `p` is one-
+        sided, for a fall. These come from the less favourable of two treatments of the choice, which also have their
+        own columns, ending in `_fixed` and `_ignored`. `outcome` is "gain falls with MV", "no fall shown", or the
+        reason why there is no test, in which case the numbers are NaN. The table is empty if no session is long enough.
     """
     tables = [table.assign(session=index) for index, table in enumerate(slopes) if len(table)]
     numbers = [name + end for end in ("", "_fixed", "_ignored") for name in ("change", "low", "high", "p")]
-    rows = [{"area": area} | _test(table) for area, table in pd.concat(tables).groupby("area")] if tables else []
-    return pd.DataFrame(rows, columns=["area", "units", "sessions", "outcome", *numbers])
+    rows = [{"area": area} | _first_test(table) for area, table in pd.concat(tables).groupby("area")] if tables else []
+    return pd.DataFrame(rows, columns=["area", "window", "units", "sessions", "outcome", *numbers])
+
+
+def _first_test(table: pd.DataFrame) -> dict:
+    """Counts that came with no times count as each session's first window."""
+    rank = table.groupby("session")["window"].transform(lambda names: pd.factorize(names)[0])
+    for _, rows in table.groupby(rank.to_numpy()):
+        if (result := _test(rows) | {"window": ", ".join(rows["window"].unique())})["outcome"] != NO_SIGNAL:
+            break
+    return result
 
 
 def _test(table: pd.DataFrame) -> dict:
-    from scipy.special import stdtr, stdtrit
-
     unit, block = (table.groupby(["session", name]).ngroup().to_numpy() for name in ("unit", "block"))
     result = {"units": unit.max() + 1, "sessions": table["session"].nunique()}
     freedom, slope = min(unit.max(), block.max()), table["slope"].to_numpy()
     if freedom < 4:
         return result | {"outcome": "fewer than 5 units or blocks"}
     if slope.sum() <= stdtrit(block.max(), 0.975) * np.sqrt(2 * _variance(slope, block)):  # 2: a product with itself
-        return result | {"outcome": "no value signal"}
+        return result | {"outcome": NO_SIGNAL}
     tests = {}
     for name in CHOICE:
         change = table[name].sum() / slope.sum()

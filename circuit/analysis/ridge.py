@@ -12,7 +12,7 @@ PENALTIES = np.logspace(-3, 3, 19)  # per training trial, on standardised counts
 def contiguous_blocks(groups: ArrayLike, blocks: int) -> np.ndarray:
     """Number each trial's block, from 0. Blocks are about equally long, and never split a run of one group."""
     labels = np.asarray(groups)
-    starts = np.flatnonzero(np.append(True, labels[1:] != labels[:-1]))
+    starts = np.flatnonzero(np.append(True, labels[1:] != labels[:-1])[: len(labels)])
     block = np.unique(starts * blocks // len(labels), return_inverse=True)[1]
     return np.repeat(block, np.diff(starts, append=len(labels)))
 

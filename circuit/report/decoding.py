@@ -42,7 +42,7 @@ def section(table: pd.DataFrame) -> Section:
     canvas, panels = figure(1, len(PHASES), (10, 3.1), sharey=True)
     for phase, ax in zip(PHASES, panels, strict=True):
         plot_decoding(table, phase, ax).label_outer()
-        ax.get_legend().remove()
+        ax.legend().remove()
     canvas.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=6, frameon=False)
     text = (
         "Ridge decoding from each area's units, scored on held-out problems: Pearson's r, or balanced accuracy for "

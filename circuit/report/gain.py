@@ -65,5 +65,5 @@ def section(table: pd.DataFrame) -> Section:
         "At the published constants the effect is small, and takes thousands of trials to show; the power command says "
         "how many. The test cannot tell a gain that MV sets from one that the phase sets.",
     )
-    shown = table[["area", "units", "change", "low", "high", "p", "outcome"]]
+    shown = table[["area", "window", "units", "change", "low", "high", "p", "outcome"]]
     return Section(TITLE, text, {"gain": canvas}, {f"{CHANGE}, as a share of the slope": shown}, verdict(table))

@@ -75,7 +75,7 @@ def section(shares: pd.DataFrame) -> Section:
     areas = largest_areas(shares["area"])
     canvas, panels = _panels(len(areas), 2, (4.6, 2.6), sharey=True)
     for area, ax in zip(areas, panels, strict=True):
-        plot_pokes(shares, area, ax).get_legend().remove()
+        plot_pokes(shares, area, ax).legend().remove()
     legend = panels[0].get_legend_handles_labels()
     canvas.legend(*legend, loc="outside upper center", ncols=2 * min(len(areas), 2), frameon=False)
     text = (
