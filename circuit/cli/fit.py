@@ -4,6 +4,7 @@ from typing import Annotated
 import typer
 
 from circuit.cli.columns import Column, ColumnsFile, Recode, mapping
+from circuit.cli.settings import assignments
 
 
 def fit(
@@ -44,7 +45,7 @@ def fit(
         out=out,
         task=task,
         model=model,
-        set=dict(text.partition("=")[::2] for text in set or ()),
+        set=assignments(set),
         compare=compare,
         biases=biases,
         condition=condition,

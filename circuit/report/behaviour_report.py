@@ -28,7 +28,7 @@ def lead(study: Study) -> str:
     shown = [name for name in definition.held if not name.startswith(("beta_", "bias"))]  # not the absent agents
     held = ", ".join(f"{name} = {value}" for name, value in definition.held.items() if value or name in shown)
     return (
-        f"The model “{definition.name}” was fitted by maximum likelihood to {count} {study.keys[-1]}{'s' * (count > 1)} "
+        f"The model “{definition.name}” was fitted to {count} {study.keys[-1]}{'s' * (count > 1)} "
         f"of the {'problem-solving' if study.task == 'pst' else 'two-step'} task, on "
         f"{study.estimates['n_trials'].sum():,} free choices."
         + (f" Trials with no choice, {omitted:,} in all, are left out." if omitted else "")
@@ -61,7 +61,7 @@ def _parameters(study: Study) -> Section:
         f"The normalised likelihood averages {table['normalised_likelihood'].mean():.3f}, where chance is "
         f"{0.25 if study.task == 'pst' else 0.5}, and the model predicts {table['predicted'].mean():.0%} of choices. "
         "Bars are 95% profile-likelihood intervals. Grey marks a parameter that the data do not constrain: its "
-        "interval spans over half of its range, or has no end. Do not interpret such an estimate."
+        "interval spans over half of its range, or has no end. Such an estimate says little."
     ]
     if any(fit.biases for fit in study.sessions):
         text.append(

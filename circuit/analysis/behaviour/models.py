@@ -66,14 +66,14 @@ class Model:
 
     def holding(self, values: Mapping[str, Any]) -> "Model":
         """The same model with these parameters held at these values."""
-        idle = [rate for rate, weight in WEIGHT_OF.items() if values.get(weight) in (0, "0")]
+        idle = [rate for rate, weight in WEIGHT_OF.items() if values.get(weight) == 0]
         free = [name for name in self.free if name not in values and name not in idle]
         return replace(self, free=free, held={**self.held, **values})
 
     def constants(self, task: str) -> dict[str, float]:
         """Everything that the task's step function reads, checked, with defaults for the free parameters."""
         values = dict(self.held) if task == "pst" else dict.fromkeys(_WEIGHTS, 0.0) | dict(self.held)
-        switches = {"reset": float(values.pop("reset", 1))} if task == "pst" else {}
+        switches = {"reset": float(bool(values.pop("reset", 1)))} if task == "pst" else {}
         constants = PARAMETERS[task].parse(values).constants() | switches
         for name in self.free:
             if name not in RANGES or name not in constants:
