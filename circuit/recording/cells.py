@@ -17,8 +17,8 @@ def words(column: pd.Series) -> pd.Series:
     """The cells as lower-case text without padding, and NaN where they are missing."""
     rows, cells = pd.factorize(column)
     text = [normalize("NFKC", str(cell)).strip().lower() for cell in cells]
-    text = np.array([np.nan if cell in MISSING else cell for cell in [*text, ""]], object)
-    return pd.Series(text[rows], column.index, object)
+    found = np.array([np.nan if cell in MISSING else cell for cell in [*text, ""]], object)
+    return pd.Series(found[rows], column.index, object)
 
 
 def typed(column: pd.Series, decimal_comma: bool = False) -> pd.Series:
@@ -44,7 +44,7 @@ def typed(column: pd.Series, decimal_comma: bool = False) -> pd.Series:
 
 def _numbers(text: pd.Series, decimal_comma: bool) -> pd.Series | None:
     text = text.str.replace(r"(?<=\d)[ '](?=\d{3}\b)", "", regex=True)  # Thousands, as in 1 234,5.
-    if text.str.contains(",", regex=False).any():
+    if decimal_comma or text.str.contains(",", regex=False).any():
         point, comma = (text.str.fullmatch(pattern).all() for pattern in (_POINT, _COMMA))
         if comma and (decimal_comma or not point):
             text = text.str.replace(".", "").str.replace(",", ".")

@@ -11,7 +11,19 @@ from circuit.recording.delimited import read_delimited
 from circuit.recording.limits import check_limit
 from circuit.recording.names import SESSION, find, labels, plain
 
-ROW_NAMES = ("", "trial", "trial_id", "trial_index", "trial_number", "trial_no", "index", "row", "id", "unnamed_0")
+ROW_NAMES = (
+    "",
+    "trial",
+    "trial_id",
+    "trial_index",
+    "trial_number",
+    "trial_no",
+    "index",
+    "row",
+    "id",
+    "unnamed_0",
+    "row_in_trials",
+)
 
 
 def read_counts(path: Path, trials: pd.DataFrame, units: pd.DataFrame | None) -> tuple[pd.DataFrame, np.ndarray]:
@@ -46,28 +58,30 @@ def _is_key(name: object, column: pd.Series, trials: pd.DataFrame) -> bool:
 
 
 def _rows(keys: pd.DataFrame, trials: pd.DataFrame, path: Path) -> np.ndarray:
-    """For each trial its row of counts: by the trial's number where both tables give it, else by position."""
-    shared = {}
-    for name, column in keys.items():
-        if plain(name) in (*ROW_NAMES, *SESSION) and (match := find(name or "row", trials.columns)):
-            shared[match] = (labels(column), labels(trials[match]))
-    if shared.keys() - set(SESSION):
-        own, wanted = (pd.MultiIndex.from_arrays(list(side)) for side in zip(*shared.values(), strict=True))
+    """For each trial its row of counts: by the trial's number where both tables name one, else by position."""
+    keys = keys.loc[:, [plain(name) in (*ROW_NAMES, *SESSION) for name in keys]]
+    matches = {name: find(name or "row", trials.columns) for name in keys}
+    # Unnamed row numbers may have been given to each table separately, so they cannot reorder it.
+    named = {name: match for name, match in matches.items() if name and match}
+    if set(named.values()) - set(SESSION):
+        own = pd.MultiIndex.from_arrays([labels(keys[name]) for name in named])
+        wanted = pd.MultiIndex.from_arrays([labels(trials[match]) for match in named.values()])
         if own.is_unique and wanted.is_unique and (rows := own.get_indexer(wanted)).min() >= 0:
             return rows
-    for name, column in keys.items():
-        numbering = plain(name) in ROW_NAMES and column.dtype.kind in "if"
-        mine, theirs = shared.get(find(name or "row", trials.columns) or "", (column.tolist(), None))
-        if theirs is None:
-            agrees = not numbering or (column.diff().lt(0) <= column.eq(column.min())).all()  # Sessions may restart.
-        else:
-            agrees = mine == theirs or (numbering and len(set(np.subtract(mine, theirs))) == 1)
-        if not agrees:
+    for name, match in matches.items():
+        columns = [keys[name], *([trials[match]] if match else [])]
+        same = match and labels(columns[0]) == labels(columns[1])
+        if not same and not (all(map(_counts_up, columns)) if plain(name) in ROW_NAMES else match is None):
             raise InputError(
                 f"The rows of {path} do not follow the trials: see its column {name or 'of row numbers'!r}. "
                 "Put them in the same order, or give both tables the same trial column."
             )
     return np.arange(len(trials))
+
+
+def _counts_up(column: pd.Series) -> bool:
+    """Whether the numbers rise, apart from starting again, as each session may."""
+    return column.dtype.kind in "if" and bool((column.diff().lt(0) <= column.eq(column.min())).all())
 
 
 def _units(names: list[str], units: pd.DataFrame | None, path: Path) -> pd.DataFrame:

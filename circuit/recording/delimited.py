@@ -14,7 +14,7 @@ import pandas as pd
 
 from circuit.errors import InputError
 from circuit.recording.cells import MISSING, typed
-from circuit.recording.limits import LIMITS, check_limit
+from circuit.recording.limits import check_limit
 from circuit.recording.names import find
 
 SAMPLE_ROWS = 60
@@ -35,19 +35,16 @@ def read_delimited(
     known: Sequence[str] = (),
     bulk: Callable[[str], bool] = lambda name: False,
     is_label: Callable[[str], bool] = lambda name: False,
-    limit: str = "bytes in a table",
+    limits: tuple[str, str] = ("bytes in a table", "trials"),
 ) -> pd.DataFrame:
     """The table under its own headers, without titles and empty rows.
 
     `known` names help to find the header. `bulk` columns are long lists of numbers, which get the fast parser.
-    Label columns stay text, and the others become numbers where they can.
+    Label columns stay text, and the others become numbers where they can. `limits` bound its bytes and rows.
     """
     try:
         with _open(path) as stream:
-            if path.suffix.lower() != ".gz" or path.stat().st_size * 1032 > LIMITS[limit]:  # gzip's highest ratio
-                stream.seek(LIMITS[limit])
-                check_limit(limit, LIMITS[limit] + len(stream.read(1)), path)
-                stream.seek(0)
+            _check_size(stream, path, *limits)
             sample = stream.read(2**22).decode(**ENCODING)
             stream.seek(0)
             return _parse(stream, _layout(sample, known, path), bulk, is_label, path)
@@ -57,6 +54,17 @@ def read_delimited(
 
 def _open(path: Path) -> IO[bytes]:
     return gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb")  # type: ignore[return-value]
+
+
+def _check_size(stream: IO[bytes], path: Path, byte_limit: str, row_limit: str) -> None:
+    """In constant memory, and stopping as soon as a limit is passed."""
+    check_limit(byte_limit, path.stat().st_size, path)
+    lines = 0
+    while chunk := stream.read(2**22):
+        lines += chunk.count(b"\n")
+        check_limit(byte_limit, stream.tell(), path)
+        check_limit(row_limit, lines - SAMPLE_ROWS, path)  # Allowing for titles and the header.
+    stream.seek(0)
 
 
 def _layout(sample: str, known: Sequence[str], path: Path) -> Layout:
@@ -116,7 +124,7 @@ def _parse(
             f"{layout.delimiter!r}."
         )
     frame = _data_rows(frame, names, path)
-    decimal_comma = layout.delimiter == ";" or (commas and _shows_decimal_comma(body))
+    decimal_comma = commas and (layout.delimiter == ";" or _shows_decimal_comma(body))
     columns = [
         frame[index] if is_label(names[index]) else typed(frame[index], decimal_comma) for index in frame.columns
     ]

@@ -62,7 +62,7 @@ def read_table(path: Path, table: str, rules: TableRules, own: bool = False) -> 
             find(name, sources("unit", *PLACES)) is not None
             or (table == "spikes" and find(name, sources("time")) is None)
         ),
-        limit="bytes in a spikes table" if table == "spikes" else "bytes in a table",
+        limits=("bytes in a spikes table", "spikes") if table == "spikes" else ("bytes in a table", "trials"),
     )
     if own:
         frame = frame.rename(columns=_unescaped)

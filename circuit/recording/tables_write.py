@@ -27,7 +27,7 @@ def _write_units(recording: Recording, folder: Path) -> None:
     if recording.counts is not None:
         counts = pd.DataFrame(recording.counts, columns=names).convert_dtypes()
         # Row numbers keep a trial with no counts from being an empty line.
-        write_table(counts.reset_index(names=""), folder / "counts.csv")
+        write_table(counts.reset_index(names="row_in_trials"), folder / "counts.csv")
     if recording.spikes is not None:
         _write_spikes(recording.spikes, folder)
     if recording.observed is not None:

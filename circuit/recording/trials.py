@@ -46,7 +46,7 @@ class CleanTrials:
         read = [
             f"{'empty' if pd.isna(was) else was} as {none if pd.isna(now) or now == OMISSION else now}"
             for was, now in pairs.itertuples(index=False)
-            if was != none
+            if was != none and str(was) != str(now)
         ]
         if read:
             self.notes.append(f"{name}: read {', '.join(sorted(read))}.")

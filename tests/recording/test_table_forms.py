@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 from circuit import InputError, load
+from circuit.recording.limits import LIMITS
 
 
 def saved(**options):
@@ -104,6 +105,8 @@ def test_a_broken_table_names_the_cause(text, cause, tmp_path):
         ("x;y\n1.234,5;0\n2,25;1\n", [1234.5, 2.25]),
         ('x,y\n"1,234.5",0\n2.25,1\n', [1234.5, 2.25]),
         ("x;y\n1\u00a0234,5;0\n2,25;1\n", [1234.5, 2.25]),
+        ("x;y\n1.234;0,5\n850;1\n", [1234, 850]),
+        ("x;y\n1.234;0.5\n850;1\n", [1.234, 850]),
         ("x,y\nN/A,0\n−2e-1,1\n", [np.nan, -0.2]),
         ("x,y\nTRUE,0\n,1\nfalse,1\n", [1, np.nan, 0]),
         ("x,y\nyes,0\nNo,1\n", [1, 0]),
@@ -165,6 +168,24 @@ def test_counts_follow_their_trials(lab, counts, tmp_path):
     lab.check(load(counted(lab, tmp_path, numbered, trials=lab.trials.assign(trial=range(60)))))
     with pytest.raises(InputError, match="do not follow the trials"):
         load(counted(lab, tmp_path, numbered))
+
+
+def test_unnamed_row_numbers_that_disagree_are_not_guessed(lab, counts, tmp_path):
+    shuffled = lab.trials.sample(frac=1, random_state=0)
+    with pytest.raises(InputError, match="do not follow the trials"):
+        load(lab.folder(tmp_path, FORMS["row numbers"], trials=shuffled, counts=counts, spikes=None, units=None))
+
+
+def test_a_gzipped_table_past_the_limit_is_refused(monkeypatch, tmp_path):
+    monkeypatch.setitem(LIMITS, "bytes in a table", 10_000)
+    (tmp_path / "trials.csv.gz").write_bytes(gzip.compress(b"choice\n" + b"0\n" * 10_000))
+    with pytest.raises(InputError, match="10,000 bytes in a table"):
+        load(tmp_path)
+
+
+def test_too_many_rows_are_refused_before_they_are_parsed(tmp_path):
+    with pytest.raises(InputError, match="2,000,000 trials"):
+        load(table(tmp_path, 'choice\n"' + "0\n" * 2_100_000))
 
 
 def test_columns_of_counts_find_their_areas(lab, counts, tmp_path):

@@ -60,7 +60,7 @@ def assert_same(read, written):
     for name in ("spikes", "observed"):
         assert (getattr(read, name) is None) == (getattr(written, name) is None)
         for mine, theirs in zip(getattr(read, name) or (), getattr(written, name) or (), strict=True):
-            np.testing.assert_array_equal(mine, theirs)
+            np.testing.assert_allclose(mine, theirs, rtol=0, atol=1e-12)  # pandas 2 parses text to within a few bits
 
 
 @st.composite
