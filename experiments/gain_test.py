@@ -64,9 +64,10 @@ if __name__ == "__main__":
         "gain_test",
         "The gain test on planted cells",
         [
-            f"Each ensemble is {UNITS} drifting value cells, at about 6 + 15·Q·β/10 Hz with a Fano factor of 1.7, counted "
-            "for one second on the standard task. The test always gets MV from the published constants, whatever made "
-            "the choices. A confound has the same sign in all cells, which is the worst case. `median change` is the "
+            f"Each ensemble is {UNITS} drifting value cells, at about 6 + 15·Q·β/10 Hz with a Fano factor of 1.7, "
+            "counted for one second on the standard task. The test always gets MV from the published constants, "
+            "whatever made the choices. "
+            "A confound has the same sign in all cells, which is the worst case. `median change` is the "
             "estimated change of slope per unit of MV, as a share of the slope.",
             "Holding the choice fixed fails when the cells' noise makes the choice, and ignoring it fails on a choice "
             "signal. The test requires both. Forgetting and normalisation raise the slope in search, so they can hide "
