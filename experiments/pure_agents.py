@@ -23,7 +23,7 @@ models = {name: Mixture(**{"beta_mb": 0, "beta_persev": 0} | values) for name, v
 data = pd.concat(rat(model, [1000] * 100, rng, subject=name) for name, model in models.items())
 fit = circuit.fit(data, model="mb+mf+csus+persev+bias")
 
-canvas, panels = figure(2, 3)
+canvas, panels = figure(2, 3, sharey=True)
 for ax, (_, rows) in zip(panels.flat, fit.history.groupby("subject", sort=False), strict=True):
     plot_history(rows, ax, legend=False)
 canvas.legend(*panels[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=4, frameon=False)

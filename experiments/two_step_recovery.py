@@ -52,8 +52,8 @@ write_results(
         "forced trials. Coverage has a standard error of about 0.02 for one rat, and 0.01 for all. `alpha_mb` is at "
         "its bound in M088 and M093, where an interval can miss on one side only.",
         f"For the last table, {STUDIES} studies give the six fitted rats 1,000 trials in each of three conditions. The "
-        f"sham changes nothing. The weaker planner has `beta_mb` lowered by 0.94, and the fitted change averages "
-        f"{found.mean():.2f}. Every other entry is a false-positive rate.",
+        f"sham changes nothing. The weaker planner has `beta_mb` lowered by 0.94, and the fits find on average "
+        f"a fall of {-found.mean():.2f}. Every other entry is a false-positive rate.",
     ],
     tables={
         "coverage": ("Share of 95% intervals that hold the truth", coverage.rename_axis(columns=None)),
