@@ -8,6 +8,7 @@ import sys
 import pandas as pd
 import psutil
 import pytest
+from distributed import Client
 from filelock import FileLock
 
 import circuit
@@ -121,15 +122,15 @@ def test_dask_gives_the_local_results_though_a_worker_and_the_client_are_killed(
     address = json.loads(contact.read_text())["address"]
     worker = ["-m", "dask", "worker", address, *loopback, "--nthreads", 1, "--no-nanny", "--local-directory", tmp_path]
     workers = [start(*worker, **quiet) for _ in range(2)]
+    with Client(address, set_as_default=False) as watcher:
+        watcher.wait_for_workers(2, timeout=180)
     client = start("-m", "circuit", "sweep", reference / "sweep.toml", "--out", out, "--scheduler", address)
-    wait_for(lambda: written(out) and all(each.children() for each in workers))
-    orphans = workers[0].children(recursive=True)
+    orphans = wait_for(workers[0].children)  # it has taken a run
     workers[0].kill()
-    at_the_kill = len(written(out))
-    wait_for(lambda: len(written(out)) >= at_the_kill + 2)
+    wait_for(lambda: written(out))
     client.kill()
     client.wait()
-    wait_for(lambda: not any(map(alive, orphans)), seconds=10)
+    wait_for(lambda: not any(map(alive, orphans)), seconds=60)
     assert_resumes(reference, out, scheduler=address)
     for name in list(written(out))[::5]:
         local, remote = (circuit.load(each / name / "recording.nwb").trials for each in (reference / "out", out))

@@ -1,7 +1,9 @@
 """Runs on Dask workers. Results come back through Dask, so the workers need not share the client's disk."""
 
+import logging
 import sys
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -28,7 +30,7 @@ def run_on_cluster(runs: list[Run], out: Path, scheduler: str) -> Generator[tupl
         raise InputError(
             f"Cannot reach a Dask scheduler at {scheduler}: {error}. Use the address that `dask scheduler` printed."
         ) from None
-    with client:
+    with _without_tracebacks(), client:
         if not client.nthreads():
             print(f"Waiting for workers. Start some with: dask worker {scheduler}", file=sys.stderr)
         by_name = {run.name: run for run in runs}
@@ -49,6 +51,21 @@ def run_on_cluster(runs: list[Run], out: Path, scheduler: str) -> Generator[tupl
                 _store(files, out / future.key)
                 yield by_name[future.key], None
             future.release()
+
+
+@contextmanager
+def _without_tracebacks() -> Iterator[None]:
+    """Dask logs a long one when it loses the scheduler, which is reported here in a line."""
+
+    def has_none(record: logging.LogRecord) -> bool:
+        return not record.exc_info
+
+    logger = logging.getLogger("distributed.client")
+    logger.addFilter(has_none)
+    try:
+        yield
+    finally:
+        logger.removeFilter(has_none)
 
 
 def _perform(fields: list) -> dict[str, bytes]:
