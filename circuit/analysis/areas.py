@@ -35,7 +35,6 @@ def proportions(tests: pd.DataFrame, draws: np.ndarray) -> pd.DataFrame:
         own, size = tests.iloc[units], len(units)
         share, weights = own["significant"].mean(), np.full(size, 1 / size)
         effective = size / _design_effect(own, draws[:, units], weights, share, np.full(size, share))[0]
-        at_chance = size / _design_effect(own, draws[:, units], weights, ALPHA, np.full(size, share))[0]
         pull = 1.96**2 / effective
         reach = np.sqrt(pull * share * (1 - share) + pull**2 / 4)
         rows.append(
@@ -46,13 +45,22 @@ def proportions(tests: pd.DataFrame, draws: np.ndarray) -> pd.DataFrame:
                 "share": share,
                 "low": (share + pull / 2 - reach) / (1 + pull),
                 "high": (share + pull / 2 + reach) / (1 + pull),
-                "p": betainc(share * at_chance, (1 - share) * at_chance + 1, ALPHA) if share else 1.0,
+                "p": above_chance(own, draws[:, units]),
                 "share_fdr": (own["p_fdr"] <= ALPHA).mean(),
                 "share_shuffle": (own["p_shuffle"] <= ALPHA).mean(),
             }
         )
     columns = ["area", "n_units", "n_significant", "share", "low", "high", "p", "share_fdr", "share_shuffle"]
     return pd.DataFrame(rows, columns=columns)
+
+
+def above_chance(tests: pd.DataFrame, draws: np.ndarray) -> float:
+    """The binomial p that so many of these units are significant by chance, counting units that covary as fewer."""
+    size, share = len(tests), tests["significant"].mean()
+    if not share > 0:
+        return 1.0
+    effective = size / _design_effect(tests, draws, np.full(size, 1 / size), ALPHA, np.full(size, share))[0]
+    return float(betainc(share * effective, (1 - share) * effective + 1, ALPHA))
 
 
 def compare_areas(tests: pd.DataFrame, draws: np.ndarray) -> pd.DataFrame:

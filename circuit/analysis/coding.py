@@ -25,7 +25,8 @@ class Coding(NamedTuple):
         """One of `circuit.analysis.areas`' summaries, for each design, window and variable."""
         families = self.table.groupby(FAMILY, sort=False)
         parts = {family: summarise(tests, self.draws[family]) for family, tests in families}
-        return pd.concat(parts, names=FAMILY).reset_index(FAMILY).reset_index(drop=True)
+        filled = {family: part for family, part in parts.items() if len(part)}  # empty parts would blur the types
+        return pd.concat(filled or parts, names=FAMILY).reset_index(FAMILY).reset_index(drop=True)
 
 
 def run_model(session: Session, model: Model, counts: np.ndarray, variables: Sequence[str] = ()) -> Regression:

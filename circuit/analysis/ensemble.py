@@ -1,5 +1,6 @@
 """Tests on many units at once. Units recorded together share trials and noise, so they are not independent."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -64,7 +65,7 @@ def session_variance(influence: np.ndarray, sessions: np.ndarray) -> tuple[float
     return (float(sums @ sums) * count / (count - 1) if count >= FEWEST_SESSIONS else 0.0), count
 
 
-def side_by_side(draws: list[np.ndarray]) -> np.ndarray:
+def side_by_side(draws: Sequence[np.ndarray]) -> np.ndarray:
     """Several sessions' draws as one array of draws by units. A session with fewer draws repeats them."""
     most = max(len(each) for each in draws)
     return np.hstack([np.resize(each, (most, each.shape[1])) for each in draws])

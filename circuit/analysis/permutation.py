@@ -6,6 +6,7 @@ procedure), so a draw costs one matrix product for all units and windows.
 
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,12 +19,26 @@ FEWEST_SPARE_TRIALS = 30  # beyond one for each column
 ALIKE = 0.9  # a draw that shares this much variance with the real regressor is no alternative to it
 TINY = np.float32(1e-30)
 OWN_SHARE = 0.3  # of a trial's variance, what comes from its own residual
+TIE = 1e-5  # relative; the scores are single precision
+NOISE_DRAWS = 200
 BLOCK = 1 << 20  # regressor values in one matrix product
 
 
-def null_statistics(
+class Scores(NamedTuple):
+    """For each unit: its `p`, `preferred` window and `status`, and its `noise` scores, draws by units.
+
+    The noise scores are t² of what the full model leaves, so they covary only through the noise that units share.
+    """
+
+    p: np.ndarray
+    preferred: np.ndarray
+    status: np.ndarray
+    noise: np.ndarray
+
+
+def null_test(
     counts: np.ndarray, designs: Sequence[np.ndarray], group: np.ndarray, null: Null, draws: int, seed: int
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+) -> Scores:
     """Score the group against each unit in its best window, with that search repeated in every draw.
 
     Parameters
@@ -32,37 +47,39 @@ def null_statistics(
         Trials by windows by units; NaN where a unit was not observed.
     designs
         This session's trials by columns, then those of the sessions that the null borrows from.
-
-    Returns
-    -------
-    statistics
-        One row for the real regressors and then one for each draw, by units.
-    preferred, status
-        Each unit's best window for the real regressors, and whether its test is valid.
     """
     _, windows, units = counts.shape
     preferred = np.zeros(units, int)
     pairings = null.rows([len(design) for design in designs], draws, np.random.default_rng(seed))
     rows = next(pairings)
     if len(rows) < len(group) + FEWEST_SPARE_TRIALS:
-        return np.zeros((1, units)), preferred, np.full(units, TOO_SHORT)
+        return Scores(np.ones(units), preferred, np.full(units, TOO_SHORT), np.zeros((NOISE_DRAWS, units)))
 
     others = _others(designs[0][rows], group, null)
     left, variance, enough = _unexplained(counts[rows], others, len(group) + FEWEST_SPARE_TRIALS)
     stack = np.hstack([_own_part(design, group, null).T for design in designs]).astype(np.float32)
     vectors = basis(others).astype(np.float32)
 
-    blocks, alike = [], 0
-    for block in _batches(chain([rows], pairings), max(BLOCK // (len(rows) * len(stack)), 32)):
+    blocks: list[np.ndarray] = []
+    noise: list[np.ndarray] = []
+    alike = 0
+    for block in _batches(chain([rows], pairings), np.clip(BLOCK // (len(rows) * len(stack)), 32, NOISE_DRAWS + 1)):
         drawn = _orthonormal(np.stack([column[block] for column in stack], axis=1), vectors)
         scores = _robust_scores(drawn, left, variance) if null.robust else _plain_scores(drawn, left)
         scores = scores.reshape(len(block), windows, units)
         if not blocks:
             real, preferred = drawn[0], scores[0].argmax(0)
+            best = preferred * units + np.arange(units)
+            observed = variance[:, best] > 0
+            unfitted = residual(left[:, best], real.T) * observed
+        if sum(map(len, noise)) <= NOISE_DRAWS:
+            noise.append(_plain_scores(drawn, unfitted) * observed.sum(0, dtype=np.float32))
         alike += (np.square(drawn @ real.T).sum((1, 2)) >= ALIKE * np.square(real).sum()).sum()
         blocks.append(scores.max(1))
     statistics = np.vstack(blocks)
-    return statistics, preferred, np.where(enough, TOO_SLOW if alike > ALPHA * len(statistics) else OK, TOO_SHORT)
+    status = np.where(enough, TOO_SLOW if alike > ALPHA * len(statistics) else OK, TOO_SHORT)
+    p = (statistics >= statistics[0] * (1 - TIE)).mean(0)
+    return Scores(p, preferred, status, np.vstack(noise)[1 : NOISE_DRAWS + 1])
 
 
 def _plain_scores(drawn: np.ndarray, left: np.ndarray) -> np.ndarray:

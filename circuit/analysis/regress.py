@@ -8,12 +8,10 @@ import pandas as pd
 
 from circuit.analysis.nulls import ALPHA, DRAWS, find_null
 from circuit.analysis.ols import OK, partial_fit, shared_trials
-from circuit.analysis.permutation import null_statistics
+from circuit.analysis.permutation import null_test
 
 FIT_COLUMNS = ["coefficient", "t", "F", "df", "explained", "unique", "detectable"]
 UNITS_AT_ONCE = 1024
-KEPT_DRAWS = 200
-TIE = 1e-5  # relative; the statistics are single precision
 
 
 class Regression(NamedTuple):
@@ -25,7 +23,8 @@ class Regression(NamedTuple):
         A row per variable and unit. `unit` and `preferred` are positions in the counts. `p` is NaN unless `status`
         is "ok", and `status` says why. `ols.partial_fit` describes the other columns.
     draws
-        For each variable, some of the null's statistics, draws by units. They show how the units' tests covary.
+        For each variable, t² (summed over its columns) of the units' noise against some of the null's draws, draws by
+        units. They show how the units' tests covary.
     """
 
     table: pd.DataFrame
@@ -84,14 +83,14 @@ def regress(
         group, parts = design.columns.isin(columns), []
         for first in range(0, counts.shape[2], UNITS_AT_ONCE):
             some = counts[usable, :, first : first + UNITS_AT_ONCE].astype(float, copy=False)
-            statistics, preferred, status = null_statistics(some, designs, group, chosen, draws, seed)
+            p, preferred, status, noise = null_test(some, designs, group, chosen, draws, seed)
             fit = _fit_preferred(some, preferred, designs[0], group)
             fit["status"] = np.where(fit["status"] == OK, status, fit["status"])
             fit["column"] = np.append(design.columns, "")[fit["column"]]
-            p = np.where(fit["status"] == OK, (statistics >= statistics[0] * (1 - TIE)).mean(0), np.nan)
+            p = np.where(fit["status"] == OK, p, np.nan)
             names = {"unit": first + np.arange(len(p)), "variable": variable, "preferred": preferred}
             tables.append(pd.DataFrame({**names, "p": p, "significant": p <= ALPHA, **fit}))
-            parts.append(statistics[1 : KEPT_DRAWS + 1].copy())
+            parts.append(noise)
         kept[variable] = np.hstack(parts)
     return Regression(pd.concat(tables, ignore_index=True), kept)
 

@@ -8,7 +8,7 @@ from circuit.analysis.behaviour.models import RANGES
 from circuit.analysis.behaviour.session import SessionFit
 
 GAIN = "omega1"
-PUBLISHED = ValueModel().omega1
+PUBLISHED = ValueModel.model_fields[GAIN].default
 
 
 def regressor_fit(fit: SessionFit) -> SessionFit:

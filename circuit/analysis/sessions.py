@@ -82,11 +82,11 @@ class Session:
             model = self._model(poke_design, ())
             pokes = poke_windows(self.recording, self.window)
             return {(CONTROLLED, poke): model._replace(windows=windows) for poke, windows in pokes.items()}
-        return {
-            (name, period): self._model(build, windows)
-            for period, windows in task_windows(self.recording, self.window).items()
-            for name, build in {CONTROLLED: partial(controlled_design, window=period), PAPER: paper_design}.items()
-        }
+        models = {}
+        for period, windows in task_windows(self.recording, self.window).items():
+            models[CONTROLLED, period] = self._model(partial(controlled_design, window=period), windows)
+            models[PAPER, period] = self._model(paper_design, windows)
+        return models
 
     @cached_property
     def borrowed(self) -> list[tuple[pd.DataFrame, pd.DataFrame]]:

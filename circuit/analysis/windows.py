@@ -21,7 +21,7 @@ class Window(NamedTuple):
     def __str__(self) -> str:
         return f"{self.align} [{self.start:g}, {self.stop:g})"
 
-    def count(self, recording: Recording) -> np.ndarray:
+    def count(self, recording: Recording) -> np.ndarray:  # type: ignore[override]
         """Trials by units. A recording that has counts instead of spike times gives those."""
         return recording.count(*self) if recording.counts is None else np.asarray(recording.counts, float)
 

@@ -58,8 +58,7 @@ def plot_raster(recording: Recording, align: str = "feedback_time", ax: Axes | N
         trains = [recording.spikes[unit] for unit in units]
         trains = [train[slice(*np.searchsorted(train, [start, start + RASTER_SECONDS]))] for train in trains]
         rows = row + np.repeat(np.arange(len(units)), [len(train) for train in trains])
-        style = {"color": area_colours(areas)[area], "markersize": 2, "markeredgewidth": 0.4, "rasterized": True}
-        ax.plot(np.concatenate(trains), rows, "|", **style)
+        ax.plot(np.concatenate(trains), rows, "|", color=area_colours(areas)[area], ms=2, mew=0.4, rasterized=True)
         middles.append(row + (len(units) - 1) / 2)
         row += len(units) + 2
     for trial in np.flatnonzero((events >= start) & (events < start + RASTER_SECONDS)):

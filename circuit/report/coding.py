@@ -1,5 +1,7 @@
 """What the units code: the counterpart of the paper's figure 4, and the details behind it."""
 
+from itertools import product
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -22,7 +24,7 @@ def plot_proportions(shares: pd.DataFrame, design: str, window: str, ax: Axes | 
     """Each area's share of significant units with its 95% interval. Crosses show what shuffling would find."""
     ax, rows = axes(ax), shares[(shares["design"] == design) & (shares["window"] == window)]
     variables = [name for name in rows["variable"].unique() if window not in TITLES or name in LOOKALIKES]
-    areas = sorted(rows.groupby("area")["n_units"].max().nlargest(MOST_AREAS).index)
+    areas = sorted(rows.groupby("area")["n_units"].max().astype(int).nlargest(MOST_AREAS).index)
     width = 0.8 / max(len(areas), 1)
     for place, area in enumerate(areas):
         own = rows[rows["area"] == area].set_index("variable").reindex(variables)
@@ -60,8 +62,8 @@ def section(shares: pd.DataFrame, null: Null) -> Section:
     designs, windows = shares["design"].unique(), shares["window"].unique()
     size = (min(10, 2 + 4.4 * len(windows)), 0.9 + 2.3 * len(designs))
     canvas, panels = figure(len(designs), len(windows), size, squeeze=False, sharey=True)
-    for row, column in np.ndindex(panels.shape):
-        plot_proportions(shares, designs[row], windows[column], panels[row, column])
+    for (design, window), ax in zip(product(designs, windows), panels.flat, strict=True):
+        plot_proportions(shares, design, window, ax)
     canvas.legend(*panels[-1, 0].get_legend_handles_labels(), loc="outside upper center", ncols=7, frameon=False)
     text = [f"Units with p ≤ 0.05 against {null.description}. Lines are 95% intervals, and the dashed line is chance."]
     if PAPER not in designs:

@@ -21,8 +21,9 @@ def plot_selectivity(prediction: SelectivityPrediction, area: str = AREA, ax: Ax
     """Each unit's selectivity in repetition against that in search."""
     ax, units = axes(ax, (4, 3.6)), prediction.units
     for name, members in ensembles(units, in_area(units, area)).items():
-        style = {"color": SHADES[name], "markersize": 3.5, "markeredgewidth": 0, "alpha": 0.8, "label": name}
-        ax.plot(units["search"][members], units["repetition"][members], "o", **style)
+        ax.plot(
+            units["search"][members], units["repetition"][members], "o", color=SHADES[name], ms=3.5, mew=0, label=name
+        )
     top = max(*ax.get_xlim(), *ax.get_ylim())
     ax.plot([0, top], [0, top], color=GREY, linewidth=0.8, zorder=0)
     ax.set(xlim=(0, top), ylim=(0, top), xlabel=f"Selectivity in search ({prediction.measure})")
@@ -36,7 +37,7 @@ def plot_indices(predictions: Mapping[str, SelectivityPrediction], area: str = A
 
     Dots are units, black is the mean with its 95% interval, and the dash is what unchanged tuning would give.
     """
-    ax, ticks = axes(ax, (2.2 + 2 * len(predictions), 3.4)), []
+    ax, ticks = axes(ax, (2.2 + 2 * len(predictions), 3.4)), list[str]()
     for ensemble, colour in SHADES.items():
         for name, prediction in predictions.items():
             units, tests, place = prediction.units, prediction.of_area(area), len(ticks)
@@ -52,7 +53,7 @@ def plot_indices(predictions: Mapping[str, SelectivityPrediction], area: str = A
 
 
 def verdict(prediction: SelectivityPrediction) -> Verdict:
-    """The prediction is about value units, so they decide where there are any."""
+    """The prediction is about value units, so they decide where there are more than chance gives."""
     tests = prediction.of_area()
     if tests.empty:
         reasons = prediction.units["status"][in_area(prediction.units, AREA)].unique()
@@ -62,7 +63,7 @@ def verdict(prediction: SelectivityPrediction) -> Verdict:
         f"({p_text(test['p'])})"
         for name, test in tests[::-1].iterrows()
     ]
-    deciding = tests.loc[VALUE if VALUE in tests.index and tests.at[VALUE, "n_units"] >= 5 else ALL]
+    deciding = tests[tests["above_chance"]].iloc[-1]
     text = f"The mean index is {' and '.join(parts)}.".replace("-", "−")
     if deciding["p"] <= ALPHA and deciding["mean"] > max(deciding["expected"], 0):
         return Verdict("Supported", f"{text} {CAUTION}", "yes")
@@ -71,7 +72,7 @@ def verdict(prediction: SelectivityPrediction) -> Verdict:
 
 def tests_table(prediction: SelectivityPrediction) -> pd.DataFrame:
     names = {"n_units": "units", "mean": "mean index", "signed_rank_p": "signed-rank p", "t_test_p": "t-test p"}
-    return prediction.of_area().drop(columns="area").round({"expected": 3}).rename(columns=names)
+    return prediction.of_area().drop(columns=["area", "above_chance"]).round({"expected": 3}).rename(columns=names)
 
 
 def section(prediction: SelectivityPrediction) -> Section:
