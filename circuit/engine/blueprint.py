@@ -21,7 +21,7 @@ class Link:
     index: str = "0"
 
 
-@dataclass(frozen=True)
+@dataclass
 class Operation:
     """Statements that run every `dt` seconds, before the equations are integrated."""
 
