@@ -11,6 +11,7 @@ from experiments._results import write_results
 rng = np.random.default_rng(0)
 ANIMALS = 200
 INTERIOR = {"alpha": 0.6, "forgetting": 0.15, "shift": 0.4, "omega1": 6}
+RULES = {"full": {}, "partial-biases": {"model": "partial-biases"}, "full, --no-biases": {"biases": False}}
 CASES = [
     ("default", {}, 3000),
     ("forgetting", PRESETS["forgetting"], 3000),
@@ -43,10 +44,11 @@ carried = []
 for name, q0 in {"no bias": 0.4, "mild bias": (0.5, 0.4, 0.35, 0.35)}.items():
     model = ValueModel(**INTERIOR, q0=q0)
     data = pd.concat(monkey(model, 1000, rng, subject=each, session=k) for each in range(50) for k in (1, 2))
-    for biases in (True, False):
-        second = circuit.fit(data, biases=biases).intervals.groupby(["subject", "parameter"]).tail(1)
+    for rule, options in RULES.items():
+        intervals = circuit.fit(data, **options).intervals.query("parameter != 'carry'")
+        second = intervals.groupby(["subject", "parameter"]).tail(1)
         medians, covered = (by_parameter(second, model, column) for column in ("estimate", "covered"))
-        row = {"animal": name, "Q0": "previous session" if biases else "equal"}
+        row = {"animal": name, "fit": rule}
         carried.append(row | covered.mean().to_dict() | {"median q0": medians.median()["q0"]})
 
 write_results(
@@ -62,7 +64,7 @@ write_results(
         "The second table shows the cost of setting Q0 in proportion to the previous session's first choices. Those "
         "shares are noisy, and the softmax has already amplified them, so the rule overstates the biases. The fit "
         "lowers `q0` (truly 0.4) to make up for it, and the intervals do not allow for that. The mild bias is "
-        "Q0 = 0.5, 0.4, 0.35, 0.35.",
+        "Q0 = 0.5, 0.4, 0.35, 0.35. `partial-biases` fits the strength of the biases too.",
     ],
     tables={
         "coverage": ("First sessions", pd.DataFrame(coverage)),

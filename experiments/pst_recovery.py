@@ -40,8 +40,9 @@ for trials, row in zip((500, 3000), panels, strict=True):
             }
         )
 
-names, winners = [model.name for model in MODELS["pst"]], []
-for model in MODELS["pst"]:
+models = [model for model in MODELS["pst"] if "carry" not in model.free]  # first sessions carry no biases
+names, winners = [model.name for model in models], []
+for model in models:
     animals = []
     for subject in range(PER_MODEL):
         values = draw() | {"forgetting": rng.uniform(0.1, 0.4), "floor": rng.uniform(0.3, 0.7)}

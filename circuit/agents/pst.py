@@ -48,18 +48,21 @@ class ValueModel(Parameters):
         return (value,) * TARGETS if np.isscalar(value) else value
 
     def constants(self) -> dict[str, float]:
-        """What the step function reads: Q0 as its mean times four biases, and NaN for an MV that is free."""
+        """What the step function reads: Q0 as its mean times four biases, and NaN for an MV that is free.
+
+        Only fitted models change `reset` (0 ignores the signal to change) and `carry` (the strength of the biases).
+        """
         mean = float(np.mean(self.q0))
         biases = {name: value / mean if mean else 1.0 for name, value in zip(BIASES, self.q0, strict=True)}
         clamp = np.nan if self.clamp_mv is None else self.clamp_mv
-        return self.model_dump() | biases | {"q0": mean, "clamp_mv": clamp, "reset": 1.0}
+        return self.model_dump() | biases | {"q0": mean, "clamp_mv": clamp, "reset": 1.0, "carry": 1.0}
 
     @classmethod
     def from_constants(cls, constants: Mapping[str, float]) -> "ValueModel":
         if not constants["reset"]:
             raise InputError("A model that ignores the signal to change has no simulation parameters. Fit another.")
         values: dict[str, Any] = {name: constants[name] for name in cls.model_fields}
-        values["q0"] = tuple(constants["q0"] * constants[name] for name in BIASES)
+        values["q0"] = tuple(constants["q0"] * (1 + constants["carry"] * (constants[name] - 1)) for name in BIASES)
         values["clamp_mv"] = None if np.isnan(constants["clamp_mv"]) else constants["clamp_mv"]
         return cls(**values)
 

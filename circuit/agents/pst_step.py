@@ -17,7 +17,8 @@ NONE = -1
 @njit(cache=True, inline="always")
 def begin(p: Any, q: np.ndarray, last_rewarded: int) -> float:
     """Reset Q for a new problem, and return MV."""
-    q[0], q[1], q[2], q[3] = p.q0 * p.bias_0, p.q0 * p.bias_1, p.q0 * p.bias_2, p.q0 * p.bias_3
+    for target, bias in enumerate((p.bias_0, p.bias_1, p.bias_2, p.bias_3)):
+        q[target] = p.q0 * (1 + p.carry * (bias - 1))
     if last_rewarded != NONE:
         q[last_rewarded] *= 1 - p.shift
     return p.mv_reset if math.isnan(p.clamp_mv) else p.clamp_mv

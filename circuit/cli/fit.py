@@ -17,7 +17,7 @@ def fit(
         str | None,
         typer.Option(
             metavar="NAME",
-            help="PST: full (default), constant-beta, no-forgetting, no-reset or win-stay-lose-shift. "
+            help="PST: full (default), constant-beta, no-forgetting, no-reset, win-stay-lose-shift or partial-biases. "
             "Two-step: any of mb (or mb1), mf, csus, persev and bias, joined by +; by default mb+csus+persev+bias.",
         ),
     ] = None,

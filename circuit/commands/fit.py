@@ -84,12 +84,6 @@ def fit(
     task = task or _task_of(recordings)
     held = {name.removeprefix("model."): value for name, value in (set or {}).items()}
     definition = find_model(model, task).holding(held)
-    if isinstance(compare, bool):
-        others = rivals(definition, task, held) if compare else []
-    else:
-        others = [find_model(each, task) for each in ([compare] if isinstance(compare, str | Model) else compare)]
-    for each in definition, *others:
-        each.constants(task)
     notes = [f"{recording.name}: {note}" for recording in recordings for note in recording.notes]
     tables = _tables(recordings, task, condition)
     usable = [(scored_choices(trials) >= 0).any() for trials in tables]
@@ -100,6 +94,12 @@ def fit(
         sessions = fit_sessions(tables, task, definition)
     else:
         sessions = [fit_session(trials, task, model=definition) for trials in tables]
+    if isinstance(compare, bool):
+        others = rivals(definition, task, held, any(each.biases for each in sessions)) if compare else []
+    else:
+        others = [find_model(each, task) for each in ([compare] if isinstance(compare, str | Model) else compare)]
+    for each in others:
+        each.constants(task)
     if condition is not None:
         plan_contrasts(sessions, condition, baseline)
     result = Fit(task, sessions, others, condition, baseline, seed, notes, progress)

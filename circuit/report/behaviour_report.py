@@ -63,10 +63,10 @@ def _parameters(study: Study) -> Section:
         "Bars are 95% profile-likelihood intervals. Grey marks a parameter that the data do not constrain: its "
         "interval spans over half of its range, or has no end. Such an estimate says little."
     ]
-    if any(fit.biases for fit in study.sessions):
+    if any(fit.biases for fit in study.sessions) and "carry" not in free:
         text.append(
             "Q0 is proportional to the first choices of the previous session. That rule overstates mild biases, which "
-            "pulls q0 and omega1 down, and the intervals do not allow for it. --no-biases fits with equal Q0."
+            "distorts the estimates, and the intervals do not allow for it. --model partial-biases fits their strength."
         )
     tables = {"Estimates": table[[*study.keys, *free]], "Quality of fit": table.drop(columns=list(free))}
     tables |= {"Parameters on a bound or unconstrained": flagged} if len(flagged) else {}

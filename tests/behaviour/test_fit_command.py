@@ -41,7 +41,7 @@ def test_pst_files(tmp_path):
     ]
     assert fits["normalised_likelihood"].tolist() == pytest.approx(np.exp(fits["log_likelihood"] / [297, 300]).tolist())
     assert len(pd.read_csv(tmp_path / "out" / "latents.csv")) == 597
-    assert pd.read_csv(tmp_path / "out" / "comparison.csv")["model"].nunique() == 5
+    assert pd.read_csv(tmp_path / "out" / "comparison.csv")["model"].nunique() == 6
     assert "has no free choice" in page
     assert ODD not in page
     assert fits["subject"][0] == f"'{ODD}"

@@ -116,7 +116,9 @@ def test_omissions_change_no_fit(rng):
 
 
 @pytest.mark.parametrize(
-    "model", [each for each in MODELS["pst"] if each.name != "constant-beta"], ids=lambda m: m.name
+    "model",
+    [each for each in MODELS["pst"] if each.name not in ("constant-beta", "partial-biases")],
+    ids=lambda m: m.name,
 )
 def test_comparison_finds_the_generating_model(model, rng):
     values = INTERIOR.constants() | {"forgetting": 0.4, "floor": 0.5}
@@ -144,3 +146,11 @@ def test_resimulated_sessions_have_the_animals_task(rng):
     (again,) = fit_session(trials, "pst").resimulate(1, rng)
     assert len(again) == len(trials)
     assert set(again.groupby("problem")["reward"].sum()[:-1]) == {6}
+
+
+def test_partial_biases_recover_an_animal_whose_biases_are_mild(rng):
+    model = ValueModel(**INTERIOR.model_dump() | {"q0": (0.5, 0.4, 0.35, 0.35)})
+    data = pd.concat(monkey(model, 3000, rng, session=session) for session in (1, 2))
+    fit = circuit.fit(data, model="partial-biases", compare=["full"])
+    assert fit.parameters(session=2)["q0"] == pytest.approx(model.q0, abs=0.12)
+    assert fit.comparison["delta_bic"].iloc[-1] > 0

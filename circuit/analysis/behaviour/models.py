@@ -22,7 +22,7 @@ class Range(NamedTuple):
 _RATE = Range(0, 1, 0.02, 0.98)
 _WEIGHT = Range(-two_step.LARGEST_WEIGHT, two_step.LARGEST_WEIGHT, -0.5, 2.5, open_ended=True)
 RANGES = {
-    **dict.fromkeys(["alpha", "forgetting", "floor", "shift", "q0", "mv_reset"], _RATE),
+    **dict.fromkeys(["alpha", "forgetting", "floor", "shift", "q0", "mv_reset", "carry"], _RATE),
     "omega1": Range(0, 50, 2, 14, open_ended=True),
     "alpha_plus": Range(-10, 10, -3, 0, open_ended=True),
     "alpha_minus": Range(-10, 10, 0, 1.5, open_ended=True),
@@ -73,7 +73,9 @@ class Model:
     def constants(self, task: str) -> dict[str, float]:
         """Everything that the task's step function reads, checked, with defaults for the free parameters."""
         values = dict(self.held) if task == "pst" else dict.fromkeys(_WEIGHTS, 0.0) | dict(self.held)
-        switches = {"reset": float(bool(values.pop("reset", 1)))} if task == "pst" else {}
+        switches = {name: values.pop(name) for name in ("reset", "carry") if name in values and task == "pst"}
+        if not all(isinstance(value, int | float) and 0 <= value <= 1 for value in switches.values()):
+            raise InputError(f"{' and '.join(switches)} must be from 0 to 1.")
         constants = PARAMETERS[task].parse(values).constants() | switches
         for name in self.free:
             if name not in RANGES or name not in constants:
@@ -111,6 +113,7 @@ MODELS = {
         Model("no-reset", ["alpha", "forgetting", "omega1"], {"reset": 0}),
         # Only the last trial counts: its target is worth its reward, and the others are worth the floor.
         Model("win-stay-lose-shift", ["floor", "omega1"], {"alpha": 1, "forgetting": 1, "clamp_mv": 0.25, "reset": 0}),
+        Model("partial-biases", [*_FULL, "carry"]),
     ],
     "two-step": [
         mixture("mb+csus+persev+bias"),
@@ -140,9 +143,10 @@ def find_model(model: str | Model | None, task: str) -> Model:
     return named[model]
 
 
-def rivals(model: Model, task: str, held: Mapping[str, Any]) -> list[Model]:
+def rivals(model: Model, task: str, held: Mapping[str, Any], biased: bool) -> list[Model]:
     """The task's other models. They hold the same values as `model`, except those that define them."""
-    others = [each.holding({k: v for k, v in held.items() if k not in each.held}) for each in MODELS[task]]
+    usual = [each for each in MODELS[task] if biased or "carry" not in each.free]
+    others = [each.holding({k: v for k, v in held.items() if k not in each.held}) for each in usual]
     found = [model]
     for other in others:
         same = any((set(other.free), other.held) == (set(each.free), each.held) for each in found)
