@@ -6,7 +6,6 @@ import signal
 import sys
 import warnings
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated, NoReturn
 
 import typer
@@ -23,8 +22,7 @@ app = typer.Typer(
     no_args_is_help=True,
 )
 for _name in COMMANDS:
-    if find_spec(f"circuit.cli.{_name}"):
-        app.command(_name)(getattr(import_module(f"circuit.cli.{_name}"), _name))
+    app.command(_name)(getattr(import_module(f"circuit.cli.{_name}"), _name))
 
 
 def _print_version(asked: bool) -> None:
