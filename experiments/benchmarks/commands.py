@@ -61,6 +61,8 @@ def jobs(folder: Path, scale: int) -> Iterator[Job]:
     yield "sweep", "20 runs, equations", EQUATION_TRIALS * scale, [grid], {"out": out()}
     rate = {"level": "rate", "seed": SEED}
     yield "power", "2 sessions, rate", trials, [], rate | {"trials": [trials], "sessions": 2, "out": out()}
+    yield "compare", "2 seeds, rate", trials, [], rate | {"trials": trials, "seeds": 2, "silence": "ACC", "out": out()}
+    yield "run", "rate", trials, [], rate | {"trials": trials, "out": out()}
 
 
 def both_ways(small: Job, large: Job) -> dict[str, Any]:
