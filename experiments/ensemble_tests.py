@@ -46,7 +46,7 @@ def index_calibration(rng, ensembles=300):
             test, naive = found.test(units), ttest_1samp(found.table["index"][units], 0).pvalue
             rows.append((name, test.mean, test.expected, test.p <= 0.05, naive <= 0.05))
     table = pd.DataFrame(rows, columns=["units", "mean index", "expected", "rejects", "the paper's t-test rejects"])
-    return table.groupby("units", sort=False).mean().round(3)
+    return table.groupby("units", sort=False).mean().round(3).add(0.0)
 
 
 def whole_analysis(rng, sessions=150):

@@ -9,7 +9,7 @@ import pandas as pd
 from circuit.analysis.ensemble import side_by_side
 from circuit.analysis.labels import labels
 from circuit.analysis.regress import Regression, false_discovery, regress
-from circuit.analysis.sessions import Model, Session
+from circuit.analysis.sessions import CONTROLLED, Model, Session
 
 FAMILY = ["design", "window", "variable"]
 FIRST_COLUMNS = ["unit", "area", "window", "variable", "coefficient", "t", "p", "significant", "p_fdr", "design"]
@@ -44,6 +44,10 @@ def unit_coding(sessions: Sequence[Session], update: Callable[[float], None] = l
             table, drawn = run_model(session, model, counts)
             shuffled = table if not session.null.robust else _shuffled(session, model, counts)
             names = np.array([window.name(session.recording) for window in model.windows])
+            if session.task == "pst":
+                if key[0] == CONTROLLED:  # the paper's design follows it, and carries its labels
+                    named = labels(session, key, table)
+                table["label"] = named[table["unit"]]
             units = session.units.iloc[table.pop("unit")].reset_index(drop=True)
             table = table.assign(design=key[0], window=key[1], preferred=names[table["preferred"]])
             tables.append(pd.concat([units, table.assign(p_shuffle=shuffled["p"])], axis=1))
@@ -53,8 +57,6 @@ def unit_coding(sessions: Sequence[Session], update: Callable[[float], None] = l
 
     pooled = pd.concat(tables, ignore_index=True)
     pooled["p_fdr"] = pooled.groupby(FAMILY)["p"].transform(false_discovery)
-    if sessions[0].task == "pst":
-        pooled["label"] = labels(pooled)
     ordered = pooled[[*FIRST_COLUMNS, *pooled.columns.drop(FIRST_COLUMNS)]]
     return Coding(ordered, {family: side_by_side(each) for family, each in draws.items()})
 

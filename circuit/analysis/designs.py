@@ -11,8 +11,7 @@ from circuit.tasks.pst import TARGETS
 from circuit.tasks.timing import OMISSION
 
 PRE, POST = "pre_feedback", "post_feedback"
-# Each of the model's variables, and the plain one that passes for it in the paper's design.
-LOOKALIKES = {"Q": "choice", "RPE": "reward", "MV": "phase"}
+MODEL_VARIABLES = ("Q", "RPE", "MV")
 MOST_LEVELS = 20
 
 

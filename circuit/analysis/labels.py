@@ -1,34 +1,32 @@
-"""What each unit is said to code."""
+"""What each unit is said to code in the problem-solving task."""
 
 import numpy as np
 import pandas as pd
 
-from circuit.analysis.designs import LOOKALIKES, PRE
-from circuit.analysis.ols import OK
+from circuit.analysis.designs import PRE
+from circuit.analysis.regress import regress
+from circuit.analysis.sessions import Session
 
-UNIT = ["recording", "unit"]
+# Variables that the task barely separates, narrowest first.
+BLENDS = (("MV", "phase"), ("RPE", "reward"), ("MV", "phase", "RPE", "reward"))
+BLEND_DRAWS = 199
 
 
-def labels(tests: pd.DataFrame) -> pd.Series:
-    """For each row of both designs' tests, the label of its unit in its window, such as "Q, reward".
+def labels(session: Session, key: tuple[str, str], tests: pd.DataFrame) -> np.ndarray:
+    """Each unit's label, such as "Q, reward", from its tests in the controlled design of one window.
 
-    A variable is named if it is significant in the controlled design. If the paper's design finds it, and the
-    controlled design finds neither it nor its lookalike, the task cannot tell the two apart: "MV or phase". Before
-    feedback no reward is known, so what RPE adds to it there is the chosen target's value.
+    A label names the variables that are significant alone. Where none of a blend is, but they are jointly, the task
+    cannot tell which the unit codes: "MV or phase". Before feedback no reward is known, so what RPE adds to reward
+    there is the chosen target's value.
     """
-    keys = pd.MultiIndex.from_frame(tests[[*UNIT, "window"]])
-    wide = tests.assign(tested=tests["status"] == OK).set_index([keys, "design", "variable"])
-    found = wide["significant"].unstack(["design", "variable"])
-    before = found.index.get_level_values("window") == PRE
-    parts = []
-    for variable, lookalike in LOOKALIKES.items():
-        alone, plain = found["controlled", variable], found["controlled", lookalike]
-        name = np.where(before & (variable == "RPE"), "chosen value", variable).astype(object)
-        either = found["paper", variable] & ~alone & ~plain
-        parts += [
-            np.where(alone, name, np.where(either, name + f" or {lookalike}", "")),
-            np.where(plain, lookalike, ""),
-        ]
-    named = pd.Series([", ".join(filter(None, names)) or "none" for names in zip(*parts, strict=True)], found.index)
-    named = named.where(wide["tested"].groupby(level=[*UNIT, "window"]).any(), "not tested")
-    return pd.Series(named.reindex(keys).to_numpy(), tests.index)
+    (columns, groups), windows, others = session.models[key]
+    joint = {" or ".join(blend): [column for name in blend for column in groups[name]] for blend in BLENDS}
+    counts, null = session.counts(*windows), session.null.name
+    blended = regress(counts, columns, joint, null=null, others=others, draws=BLEND_DRAWS, seed=session.seed).table
+    found = pd.concat([tests, blended]).pivot(index="unit", columns="variable", values="significant")[[*groups, *joint]]
+    for place, (name, blend) in enumerate(zip(joint, BLENDS, strict=True)):
+        narrower = [other for other, parts in zip(joint, BLENDS[:place], strict=False) if set(parts) < set(blend)]
+        found[name] &= ~found[[*blend, *narrower]].any(axis=1)
+    names = found.columns.str.replace("RPE", "chosen value") if key[1] == PRE else found.columns
+    tested = tests["p"].notna().groupby(tests["unit"]).any()
+    return np.where(tested, [", ".join(names[row]) or "none" for row in found.to_numpy()], "not tested")

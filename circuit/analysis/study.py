@@ -1,5 +1,6 @@
 """Every result of an analysis. Each is computed when it is first used."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -25,6 +26,7 @@ from circuit.progress import progress_bar
 from circuit.recording.recording import Recording
 
 MARGIN = 0.5  # s of time course on each side of the tested windows
+STEP, MOST_STEPS = 0.1, 40  # a long span gets longer steps
 SPANS = {PRE: (-1.0, 0.6), POST: (-0.2, 1.0)}
 
 
@@ -148,8 +150,9 @@ class Study:
                 window = BEFORE_CHOICE if BEFORE_CHOICE in model.windows else model.windows[-1]
                 around = (model.windows[0].start - MARGIN, model.windows[-1].stop + MARGIN)
                 span = around if session.window else SPANS.get(name, around)
+                step = STEP * math.ceil((span[1] - span[0]) / STEP / MOST_STEPS)
                 kind = "poisson" if self.glm else "ols"
-                parts.append(time_course(recording, *model.design, window.align, span, kind))
+                parts.append(time_course(recording, *model.design, window.align, span, kind, width=2 * step, step=step))
         return pd.concat(parts)
 
     def _each_timed(self, description: str, compute: Callable[[Session], pd.DataFrame]) -> pd.DataFrame:

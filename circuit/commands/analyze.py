@@ -8,7 +8,7 @@ from circuit.analysis.sessions import prepare_sessions
 from circuit.analysis.windows import chosen_window
 from circuit.commands.analyze_result import Analysis
 from circuit.errors import InputError
-from circuit.outputs import atomic_folder, check_writable
+from circuit.outputs import check_writable
 from circuit.recording.columns import ColumnMapping
 from circuit.recording.load import Source, load_all
 
@@ -72,8 +72,7 @@ def analyze(
         check_writable(out, folder=True, inputs=sources)
     result = Analysis(prepare_sessions(load_all(sources, columns), *settings, seed), glm, progress)
     if out is not None:
-        with atomic_folder(out) as folder:
-            result.write(folder)
+        result.write(out)
     return result
 
 

@@ -1,6 +1,7 @@
 """What `analyze` returns: its tables, plots and files."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import asdict
 from functools import cached_property
 from importlib.metadata import version
@@ -14,7 +15,7 @@ from circuit.analysis.sessions import PAPER
 from circuit.analysis.study import Study
 from circuit.analysis.timecourse import by_area
 from circuit.errors import InputError, unknown
-from circuit.outputs import write_json, write_table
+from circuit.outputs import UNFINISHED, atomic_folder, write_json, write_table
 from circuit.report import (
     activity,
     analysis,
@@ -90,16 +91,18 @@ class Analysis(Study):
         title: str | None = None,
         lead: Sequence[str] | None = None,
     ) -> Path:
-        """Write the tables, `summary.json`, `report.html` and `figures/` into a folder.
+        """Write the tables, `summary.json`, `report.html` and `figures/`. They appear together or not at all.
 
         `sections`, `title` and `lead` (the opening paragraphs) replace the report's own.
         """
-        folder = Path(folder)
-        for name, table in self.tables().items():
-            write_table(table, folder / f"{name}.csv")
-        write_json(self.summary, folder / "summary.json")
         page = self.sections() if sections is None else sections
-        return write_report(folder, title or analysis.title(self), page, analysis.lead(self) if lead is None else lead)
+        staged = any(part.startswith(UNFINISHED) for part in Path(folder).parts)  # by a caller that adds its own files
+        with nullcontext(Path(folder)) if staged else atomic_folder(folder) as new:
+            for name, table in self.tables().items():
+                write_table(table, new / f"{name}.csv")
+            write_json(self.summary, new / "summary.json")
+            write_report(new, title or analysis.title(self), page, analysis.lead(self) if lead is None else lead)
+        return Path(folder)
 
     def plot_behaviour(self, session: int = 0, ax: Axes | None = None) -> Axes:
         """100 trials of choices and the fitted values."""

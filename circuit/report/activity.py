@@ -12,7 +12,7 @@ from circuit.recording.recording import Recording
 from circuit.report.page import Section
 from circuit.report.style import AREA_COLOURS, COLOURS, GREY, PHASE_COLOURS, axes, figure, plain
 
-RASTER_UNITS, RASTER_SECONDS = 40, 40.0
+RASTER_UNITS, RASTER_SECONDS = 40, 30.0
 BIN = 0.05
 MOST_AREAS = 6
 
@@ -45,11 +45,12 @@ def event_name(align: str) -> str:
 
 
 def plot_raster(recording: Recording, align: str = "feedback_time", ax: Axes | None = None) -> Axes:
-    """Forty seconds from the middle of a session, for up to 40 units of each area, with a line at each event."""
+    """Thirty seconds from the middle of a session, for up to 40 units of each area, with a line at each event."""
     if recording.spikes is None:
         raise InputError(f"{recording.name} has only counts, and a raster needs spike times.")
     ax, trials, events = axes(ax, (10, 4)), recording.trials, recording.times(align)
-    start = np.nanquantile(events, 0.5, method="lower") - RASTER_SECONDS / 2
+    unpaid = np.isfinite(events) & (trials["reward"] == 0 if "reward" in trials else False)  # shows both outcomes
+    start = np.nanquantile(events[unpaid] if unpaid.any() else events, 0.5, method="lower") - RASTER_SECONDS / 2
     areas = largest_areas(recording.units["area"])
     row, middles = 0, []
     for area in areas:
@@ -64,7 +65,7 @@ def plot_raster(recording: Recording, align: str = "feedback_time", ax: Axes | N
     for trial in np.flatnonzero((events >= start) & (events < start + RASTER_SECONDS)):
         ax.axvline(events[trial], color="black", linewidth=0.6)
         if align == "feedback_time" and "reward" in trials:
-            outcome = "reward" if trials["reward"].iloc[trial] else "none"
+            outcome = "no reward" if np.asarray(unpaid)[trial] else "reward" * pd.notna(trials["reward"].iloc[trial])
             ax.text(events[trial], 1.01, outcome, transform=ax.get_xaxis_transform(), ha="center", fontsize=8)
     ax.set_yticks(middles, [plain(area) for area in areas])
     ax.set(xlim=(start, start + RASTER_SECONDS), ylim=(row - 1, -2))
@@ -88,6 +89,7 @@ def plot_rates(recording: Recording, area: str, align: str = "feedback_time", ax
     for name, (rows, colour) in kinds.items():
         ax.plot(times, rates[np.asarray(rows, bool)].mean(), color=colour, label=name)
     ax.axvline(0, color=GREY, linewidth=0.8)
+    ax.locator_params(nbins=4)
     ax.set_title(f"{plain(area)} ({len(local.units)} units)")
     ax.set(xlabel=f"Time from {event_name(align)} (s)", ylabel="Mean rate (Hz)")
     return ax

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
 from circuit.analysis.coding import FAMILY
-from circuit.analysis.designs import LOOKALIKES, POST, PRE
+from circuit.analysis.designs import MODEL_VARIABLES, POST, PRE
 from circuit.analysis.nulls import ALPHA, Null
 from circuit.analysis.ols import OK
 from circuit.analysis.sessions import COLUMNS, CONTROLLED, PAPER
@@ -23,7 +23,7 @@ TITLES = {CONTROLLED: "Controlled design", PAPER: "The paper's design", PRE: "be
 def plot_proportions(shares: pd.DataFrame, design: str, window: str, ax: Axes | None = None) -> Axes:
     """Each area's share of significant units with its 95% interval. Crosses show what shuffling would find."""
     ax, rows = axes(ax), shares[(shares["design"] == design) & (shares["window"] == window)]
-    variables = [name for name in rows["variable"].unique() if window not in TITLES or name in LOOKALIKES]
+    variables = [name for name in rows["variable"].unique() if window not in TITLES or name in MODEL_VARIABLES]
     areas = sorted(rows.groupby("area")["n_units"].max().astype(int).nlargest(MOST_AREAS).index)
     width = 0.8 / max(len(areas), 1)
     for place, area in enumerate(areas):
@@ -72,6 +72,7 @@ def section(shares: pd.DataFrame, null: Null) -> Section:
     text += [
         "The controlled design also holds choice, reward and phase, and it labels the units. In the paper's design a "
         "cell that only follows the phase passes as MV, and one that only follows the chosen target passes as Q. "
+        "Reward and phase explain most of RPE and MV, so the controlled design finds only their stronger units. "
         "Before feedback, RPE can only reflect the chosen value.",
         "The paper's monkeys: Q in 48% of ACC and 77% of DLPFC units, and MV in 52% and 28%, by shuffling.",
     ]
@@ -100,8 +101,9 @@ def detail_sections(tests: pd.DataFrame, shares: pd.DataFrame, comparisons: pd.D
     if "label" in tests:
         labelled = main.drop_duplicates(["recording", "unit", "window"])
         named = labelled.assign(label=labelled["label"].str.split(", ")).explode("label", ignore_index=True)
-        counts = pd.crosstab([named["window"], named["label"]], named["area"]).rename_axis(columns=None)
-        tables['Units with each label; "or" means that the task cannot separate the two'] = counts
+        where = named["area"].astype(str) + named["window"].map({PRE: ", before", POST: ", after"})
+        counts = pd.crosstab(named["label"], where)[where.unique()].rename_axis(columns=None)
+        tables['Labels before and after feedback; "or" means that the task cannot separate them'] = counts
     if COLUMNS not in set(tests["design"]):
         tables["Significant units; p tests the share against chance"] = _readable(shares)
     power = main[main["status"] == OK].groupby(["window", "variable"], sort=False)[["unique", "detectable"]].median()

@@ -67,11 +67,12 @@ def plot_response(example: Example, ax: Axes | None = None) -> Axes:
     times, rates = event_rates(recording, window.align, (window.start - 0.75, window.stop + 0.5))
     low, high = np.nanquantile(values, [0.02, 0.98])
     thirds = np.digitize(values, np.linspace(low, high, 4)[1:3])
+    decimals = 2 - int(np.ceil(np.log10(np.nanmax(values) - np.nanmin(values))))
     for third, colour in enumerate(SHADES):
         rows = (thirds == third) & np.isfinite(values)
         if rows.any():
             smooth = rates[rows].mean().rolling(3, center=True, min_periods=1).mean()
-            ax.plot(times, smooth, color=colour, label=f"{values[rows].mean():z.2g}")
+            ax.plot(times, smooth, color=colour, label=f"{round(values[rows].mean(), decimals):zg}")
     ax.axvspan(window.start, window.stop, color=GREY, alpha=0.15, linewidth=0)
     ax.legend(title=plain(name), title_fontsize=9, loc="upper left", bbox_to_anchor=(1, 1), handlelength=0.8)
     ax.set(xlabel=f"Time from {event_name(window.align)} (s)", ylabel="Rate (Hz)")

@@ -72,7 +72,7 @@ def verdict(prediction: SelectivityPrediction) -> Verdict:
 
 def tests_table(prediction: SelectivityPrediction) -> pd.DataFrame:
     names = {"n_units": "units", "mean": "mean index", "signed_rank_p": "signed-rank p", "t_test_p": "t-test p"}
-    return prediction.of_area().drop(columns=["area", "above_chance"]).round({"expected": 3}).rename(columns=names)
+    return prediction.of_area().drop(columns=["area", "above_chance"]).rename(columns=names)
 
 
 def section(prediction: SelectivityPrediction) -> Section:

@@ -17,4 +17,4 @@ def strip(ax: Axes, place: float, values: pd.Series, test: pd.Series, colour: st
 
 def p_text(p: float) -> str:
     text = format_p(p)
-    return f"p {text}" if text.startswith("<") else f"p = {text}"
+    return (f"p {text}" if text.startswith("<") else f"p = {text}").replace(" ", "\N{NO-BREAK SPACE}")

@@ -66,6 +66,11 @@ def test_planted_cells_get_their_labels(recording, result):
         assert labels[(kinds == kind) & (tests["window"] == window)].map(names.intersection).map(bool).mean() >= 0.8
 
 
+def test_value_cells_are_not_called_feedback_cells(recording, result):
+    tests = result.units.query("design == 'controlled' and variable == 'Q' and window == 'post_feedback'")
+    assert tests["label"][(recording.units["population"] == "value").to_numpy()].str.contains("RPE").mean() < 0.3
+
+
 def test_both_predictions_hold_for_cells_that_follow_the_model(result):
     changes = result.mv_prediction.tests.set_index("event")["mean"]
     assert changes["search error"] == pytest.approx(40 * 0.1, abs=1)
@@ -86,7 +91,9 @@ def test_both_predictions_fail_for_plain_cells():
 
 
 def test_files_and_report(result, tmp_path):
+    (tmp_path / "units.csv").write_text("the user's own")
     result.write(tmp_path)
+    assert (tmp_path / "earlier" / "units.csv").read_text() == "the user's own"
     units = pd.read_csv(tmp_path / "units.csv")
     assert set(units["design"]) == {"controlled", "paper"} and set(units["window"]) == {"pre_feedback", "post_feedback"}
     assert units[["coefficient", "t", "p", "p_fdr"]].notna().all().all()
