@@ -11,6 +11,8 @@ from circuit.tasks.two_step import POKES
 
 VALUES = ("choice_value", "chosen_value", "outcome_value")
 TRACE_RATES = (1.0, 0.5, 0.2)  # together they come close to a trace of any rate
+# Slow controls take drift out of a null's draws but leave it in the real regressor. Waves take it out of both alike.
+DRIFT, CYCLES = "drift", (1, 2, 3, 4)
 STARTS, WIDTH = (-0.5, -0.25, 0.0), 0.5  # where a unit's preferred window is looked for, around each poke
 
 
@@ -19,7 +21,7 @@ def poke_design(trials: pd.DataFrame, latents: pd.DataFrame) -> Design:
 
     Values follow from earlier trials and predict this one. So the controls are the choice, the outcome port, their
     products with each other and with reward, whether the trial is forced, the last port, and traces of past choices,
-    rewards and rewarded choices: a habit, a reward rate and a model-free value.
+    rewards and rewarded choices: a habit, a reward rate and a model-free value. Slow waves take up drift.
     """
     made = trials["choice"].to_numpy() >= 0
     events = trials[["choice", "outcome", "reward"]].reset_index(drop=True).astype(float)[made] * 2 - 1
@@ -40,6 +42,8 @@ def poke_design(trials: pd.DataFrame, latents: pd.DataFrame) -> Design:
     past = columns[["choice", "reward", "rewarded_choice"]].shift(fill_value=0)
     traces = [past.ewm(alpha=rate, adjust=False).mean().add_suffix(f"_trace_{rate}") for rate in TRACE_RATES]
     columns = pd.concat([columns, port.shift(fill_value=0).rename("last_outcome"), *traces], axis=1)
+    turns = np.linspace(0, 2 * np.pi, len(columns), endpoint=False)
+    columns = columns.assign(**{f"{DRIFT}_{f.__name__}_{k}": f(k * turns) for k in CYCLES for f in (np.sin, np.cos)})
     return Design(columns.reindex(np.arange(len(trials))), {name: [name] for name in (*VALUES, "reward")})
 
 

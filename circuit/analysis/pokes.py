@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from circuit.analysis.poke_design import poke_design
+from circuit.analysis.poke_design import DRIFT, poke_design
 from circuit.analysis.timecourse import time_course
 from circuit.analysis.windows import Window, has_times
 from circuit.recording.recording import Recording
@@ -17,6 +17,7 @@ def poke_time_course(recording: Recording, latents: pd.DataFrame) -> pd.DataFram
     The table is that of `time_course`, for each poke that the trials have times for. The tests at the pokes come
     from `poke_design` and `poke_windows`, and the history indices from `poke_indices.unit_indices`.
     """
-    design = poke_design(recording.trials, latents)
+    columns, groups = poke_design(recording.trials, latents)
+    design = columns.loc[:, ~columns.columns.str.startswith(DRIFT)], groups  # only the tests need them
     pokes = [poke for poke in POKES if has_times(recording, Window(poke, *SPAN))]
     return pd.concat([time_course(recording, *design, poke, SPAN, "poisson", width=BIN, step=BIN) for poke in pokes])

@@ -8,8 +8,10 @@ import circuit
 from circuit.analysis.behaviour.history import history_design, index_weights
 from circuit.analysis.poke_design import poke_design
 from circuit.analysis.poke_indices import index_design
+from circuit.analysis.regress import regress
 from circuit.analysis.timecourse import by_area
 from circuit.report import pokes as report
+from experiments._planted import drift
 from experiments._two_step_cells import rat, two_step_cells
 
 VALUES = ["choice_value", "chosen_value", "outcome_value"]
@@ -68,3 +70,12 @@ def test_only_the_pokes_that_have_times_are_analysed():
     )
     assert list(result.units["window"].unique()) == ["stimulus", "feedback"]
     assert "no choice_time" in report.indices_section(result.indices).verdict.text
+
+
+def test_strong_drift_in_short_sessions_is_not_taken_for_choice_value():
+    shares = []
+    for seed in range(20):
+        trials, rng = rat(300, seed), np.random.default_rng([seed, 1])
+        counts, design = rng.poisson(5 * drift(300, 200, rng, size=0.8)), poke_design(trials, trials)
+        shares.append(regress(counts, design.columns, {"value": ["choice_value"]}).table["significant"].mean())
+    assert np.mean(shares) <= 0.07
