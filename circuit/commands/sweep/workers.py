@@ -18,6 +18,7 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import IO
 
+from circuit.commands.parallel import cores
 from circuit.commands.sweep.runs import Run
 from circuit.errors import CircuitError, explain
 
@@ -77,8 +78,7 @@ class Pool:
 
 def run_locally(runs: list[Run], out: Path, workers: int | None) -> Generator[tuple[Run, str | None], None, None]:
     """Yield each run as it ends, with why it failed or None."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    pool, threads = Pool(), ThreadPoolExecutor(workers or cores)
+    pool, threads = Pool(), ThreadPoolExecutor(workers or cores())
     try:
         futures = {threads.submit(pool.perform, run, out / run.name): run for run in runs}
         for future in as_completed(futures):
