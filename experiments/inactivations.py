@@ -31,7 +31,7 @@ ax.set(xlabel="Share of firing removed", ylabel="Fitted beta_mb", title="Dotted:
 ax.legend()
 
 emergent = silence("rate", matched, 8).table.query("measure in @WEIGHTS and condition != 'control'")
-spiking = silence("spiking", dict.fromkeys(TALK, [0.8]), 2).runs
+spiking = silence("spiking", dict.fromkeys(TALK, (0.8,)), 2).runs
 write_results(
     "inactivations",
     "Inactivations in the two-step task",

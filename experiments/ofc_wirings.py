@@ -22,8 +22,9 @@ for wiring, ax in zip(("choice", "learning"), grid, strict=True):
 write_results(
     "ofc_wirings",
     "Two wirings of OFC",
-    "The rate level, 5 seeds of 1,200 trials, with 95% intervals. Silencing OFC at the outcome removes VTA's expectation "
-    "in both wirings. Silencing it at the choice tells them apart: it stops planning only if OFC's values choose.",
+    "The rate level, 5 seeds of 1,200 trials, with 95% intervals. Silencing OFC at the outcome removes VTA's "
+    "expectation in both wirings. Silencing it at the choice tells them apart: it stops planning only if OFC's values "
+    "choose.",
     {"wirings": ("Fitted beta_mb", pd.concat(tables, names=["ofc_drives"]))},
     {"wirings": canvas},
 )

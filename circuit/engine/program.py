@@ -5,6 +5,7 @@ import json
 import os
 import pickle
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -129,4 +130,5 @@ def _launch(command: list[str], folder: Path, seed: int, on_progress: Callable[[
             program.kill()
             raise
     if program.returncode or complaints:
-        raise CircuitError(f"The simulation stopped early (status {program.returncode}). {' '.join(complaints[:3])}")
+        cause = " ".join(complaints[:3]) or signal.strsignal(abs(program.returncode))
+        raise CircuitError(f"The simulation stopped early: {cause}. Check the memory, and the disk that TMPDIR names.")

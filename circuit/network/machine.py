@@ -16,7 +16,7 @@ MOST_TRIALS = 20_000
 EPOCHS = ("interval", "delay", "choice", "wait", "feedback")
 SWITCHES = 4  # manipulations that can each have their own epochs and trials
 
-_SCHEDULED = ["ready", "lead", "deadline", "wait", "tail", "forced", "imposed", "choice", "reaction", "reward"]
+_SCHEDULED = ["ready", "lead", "deadline", "wait", "tail", "forced", "imposed"]
 
 
 @dataclass
@@ -26,11 +26,12 @@ class Rules:
     options: int
     reward: str
     cues: dict[str, str]
-    per_trial: list[str]
+    per_trial: list[str]  # the schedule's lists, which the code reads
+    logged: list[str]  # variables that the schedule keeps from the end of each trial
     indexed: dict[str, str] = field(default_factory=dict)  # further lists, with the state variable that indexes each
     state: list[str] = field(default_factory=list)
     each_tick: str = ""
-    at_end: str = ""  # `ended` is 1 on a trial's last tick
+    at_end: str = ""
 
 
 def ticks(seconds: float | np.ndarray) -> np.ndarray:
@@ -41,11 +42,24 @@ def machine(rules: Rules, cues: list[str], truth: list[str]) -> dict[str, Group]
     """The `task`, and the `schedule` that holds each trial's conditions and results."""
     switches, options = range(SWITCHES), range(rules.options)
     per_trial = [*_SCHEDULED, *rules.per_trial, *(f"epochs_{k}" for k in switches)]
-    links = {name: Link("schedule", name, "trial") for name in (*per_trial, *truth)}
+    logged = ["choice", "reaction", "reward", *rules.logged]
+    links = {name: Link("schedule", name, "trial") for name in per_trial}
+    # `row` stays put while `trial` moves on, so that one block of code can both log a trial and end it.
+    links |= {f"logged_{name}": Link("schedule", name, "row") for name in (*logged, *truth)}
     links |= {name: Link("schedule", name, index) for name, index in rules.indexed.items()}
     readings = {f"signal_{k}": "signal" for k in options} | {f"{name}_now": "held" for name in truth}
     links |= {name: Link("pools", variable, f"{name}_pool") for name, variable in readings.items()}
-    state = ["trial", "trials", "elapsed", "ended", "screen", *rules.state, *(f"{name}_pool" for name in readings)]
+    state = [
+        "trial",
+        "row",
+        "trials",
+        "elapsed",
+        "ended",
+        "screen",
+        *logged,
+        *rules.state,
+        *(f"{name}_pool" for name in readings),
+    ]
     feedback = f"choice >= 0 and since > wait and since <= wait + {ticks(FEEDBACK_CUE)}"
     lit = {
         "context": "elapsed > 0",
@@ -57,6 +71,7 @@ def machine(rules: Rules, cues: list[str], truth: list[str]) -> dict[str, Group]
         **rules.cues,
     }
     step = [
+        "row = trial",
         "elapsed += 1",
         "choosing = int(choice < 0 and elapsed > lead and elapsed <= lead + deadline)",
         "reaction += choosing",
@@ -78,17 +93,16 @@ def machine(rules: Rules, cues: list[str], truth: list[str]) -> dict[str, Group]
         *(f"on_{k} = (epochs_{k} // epoch) % 2" for k in switches),
         "ended = int(since == wait + tail)",
     ]
-    # A step of its own, because it moves the indices through which the first one writes.
-    advance = [rules.at_end, "elapsed *= 1 - ended", "trial += ended", "ended = report(trial, trials)"]
+    end = [
+        *(f"logged_{name} = {name}" for name in (*logged, *truth)),
+        rules.at_end,
+        "choice = -1\nreaction = 0\nelapsed = 0\ntrial += 1\nreported = report(trial, trials)",
+    ]
+    lists = declare([*per_trial, *logged, *rules.indexed], "integer") + declare(truth)
+    variables = declare(state, "integer") + declare(["threshold", *truth, *(f"on_{k}" for k in switches)])
     return {
-        "schedule": Group(MOST_TRIALS + 1, declare([*per_trial, *rules.indexed], "integer") + declare(truth), TICK),
-        "task": Group(
-            1,
-            declare(state, "integer") + declare(["threshold", *(f"on_{k}" for k in switches)]),
-            TICK,
-            operations=[Operation("\n".join(filter(None, code)), TICK) for code in (step, advance)],
-            links=links,
-        ),
+        "schedule": Group(MOST_TRIALS + 1, lists, TICK),
+        "task": Group(1, variables, TICK, "ended > 0", "\n".join(end), [Operation("\n".join(step), TICK)], links),
     }
 
 

@@ -21,15 +21,14 @@ RULES = Rules(
     options=TARGETS,
     reward="choice == target or pays > 0",
     cues={"change": f"(running == 0 or signalled > 0) and elapsed <= {ticks(CHANGE_CUE)}"},
-    per_trial=["problem", "repeating", "pays", "signalled"],
-    indexed={"target": "solved", "repetitions": "solved"},
-    state=["solved", "correct", "running"],
-    each_tick="problem = solved\nrepeating = int(correct > 0)",
-    at_end="""correct += ended*reward
-finished = int(correct > repetitions)
-running += ended*(1 - finished - running)
-correct *= 1 - finished
-solved += finished""",
+    per_trial=["pays", "signalled"],
+    logged=["problem", "repeating"],
+    indexed={"target": "problem", "repetitions": "problem"},
+    state=["correct", "running"],
+    each_tick="repeating = int(correct > 0)",
+    at_end="""running = int(correct + reward <= repetitions)
+correct = running*(correct + reward)
+problem += 1 - running""",
 )
 
 

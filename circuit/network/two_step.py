@@ -22,7 +22,8 @@ RULES = Rules(
     options=2,
     reward="(outcome == 0 and pays_0 > 0) or (outcome == 1 and pays_1 > 0)",
     cues={f"port_{k}": f"waiting > 0 and 2*since > wait and outcome == {k}" for k in range(2)},
-    per_trial=["crosses", "common", "pays_0", "pays_1", "outcome"],
+    per_trial=["crosses", "common", "pays_0", "pays_1"],
+    logged=["outcome"],
     each_tick="outcome = (choice + crosses) % 2",
 )
 

@@ -68,7 +68,7 @@ def lay_out(config: Config, replayed: pd.DataFrame | None = None, rewire: Rewire
         "task.threshold": THRESHOLD if replayed is None else 1e9,
         **{f"task.signal_{k}_pool": pool for k, pool in enumerate(wiring.find("DLPFC.choice"))},
         **{f"task.{name}_now_pool": pool for name, pool in wiring.truth.items()},
-        "schedule.choice": OMISSION,
+        "task.choice": OMISSION,
         **{f"schedule.{name}": np.resize(column, MOST_TRIALS + 1) for name, column in schedule.items()},
         **pool_values(wiring),
         **switch_values(wiring, config.all_manipulations()),

@@ -1,7 +1,7 @@
 """The whole command `circuit simulate --level spiking --trials 200`, with a warm cache, against `--stock`.
 
 Both run the same equations. Their mean rates must agree within 3%, and their reward rates within 0.15 (three standard
-errors). The last table sets the stock circuit's cost per cell beside that of the standard random network on stock Brian2.
+errors). The last table sets the stock circuit's cost per cell beside that of the random network on stock Brian2.
 """
 
 import tempfile

@@ -110,12 +110,15 @@ def test_a_user_runs_the_brian2_objects():
     script = """
 import brian2 as b2, circuit
 b2.prefs.codegen.target = "numpy"
-network = circuit.brian_network(level="spiking")
+network = circuit.brian_network(level="spiking", trials=1)
 network.add(monitor := b2.SpikeMonitor(network["cells"]))
-network.run(0.3 * b2.second)
-print(monitor.num_spikes / len(network["cells"]) / 0.3)
+network.run(60 * b2.second)
+print(monitor.num_spikes / len(network["cells"]) / float(network.t), float(network.t), network["schedule"].choice[0])
 """
-    assert 6 < float(subprocess.check_output([sys.executable, "-c", script], text=True)) < 16
+    rate, seconds, choice = map(float, subprocess.check_output([sys.executable, "-c", script], text=True).split())
+    assert 6 < rate < 16
+    assert 4.6 < seconds < 6.6
+    assert choice >= 0
 
 
 @pytest.mark.parametrize("stage", ["cc1plus", "main"])
@@ -143,7 +146,7 @@ def test_an_interrupted_run_leaves_no_output_and_no_process(tmp_path, number, st
 
 def test_a_full_disk_is_an_error(tmp_path):
     simulate(trials=1)
-    script = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (3_000_000,) * 2); import circuit.cli as c; c.main()"
+    script = "import resource as r, circuit.cli as c; r.setrlimit(r.RLIMIT_FSIZE, (3_000_000,) * 2); c.main()"
     arguments = ["simulate", "--level", "rate", "--trials", "60", "--out", tmp_path / "a.nwb"]
     done = subprocess.run([sys.executable, "-c", script, *arguments], capture_output=True, text=True)
     assert done.returncode == 1

@@ -45,11 +45,8 @@ inline int stream(int32_t label, int64_t step) {
 
 // If Python has died, the write raises SIGPIPE, which ends this program too.
 inline int report(int32_t done, int32_t total) {
-    static int32_t reported = 0;
-    if (done != reported) {
-        std::printf("%d\n", reported = done);
-        std::fflush(stdout);
-    }
+    std::printf("%d\n", done);
+    std::fflush(stdout);
     if (done >= total) Network::_globally_stopped = true;
     return 0;
 }
