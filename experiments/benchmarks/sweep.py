@@ -1,4 +1,4 @@
-"""`circuit sweep` of 4 spiking runs of 300 trials: the whole command, with the circuit already built."""
+"""`circuit sweep` of 8 spiking runs of 200 trials: the whole command, with the circuit already built."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -10,13 +10,13 @@ import pandas as pd
 import circuit
 from experiments.benchmarks._harness import CIRCUIT, command, cores, race
 
-SWEEP = 'level = "spiking"\ntrials = 300\nseeds = 4\n'
+SWEEP = 'level = "spiking"\ntrials = 200\nseeds = 8\n'
 
 
 def run() -> Iterator[pd.DataFrame]:
     circuit.simulate(level="spiking", trials=1)
     contenders = {"two cores": partial(sweep, 2), "one core": partial(sweep, 1)}
-    yield race("4 runs", contenders, agree=str.__eq__, targets={"one core": 1.8}, repeats=3, warm_up=False)
+    yield race("8 runs", contenders, agree=str.__eq__, targets={"one core": 1.8}, repeats=3, warm_up=False)
 
 
 def sweep(count: int) -> str:
