@@ -35,11 +35,13 @@ def wire(task: TwoStepTask, model: Mixture, network: NetworkParameters, input_pe
     values = planning.add_port_values(wiring, "OFC", "port_value", model, dopamine, ports)
     wiring.truth |= {f"true_v_{port}": pool for port, pool in enumerate(values)}
     planning.add_expectation(wiring, values, ports, gaba)
-    wiring.project(wiring.cue("reward"), *wiring.add("OFC", "reward", [120]), 1)
+    (rewarded,) = wiring.add("OFC", "reward", [120])
+    wiring.project(wiring.cue("reward"), rewarded, 1)
     if network.ofc_drives == "learning":
         values = planning.add_port_values(wiring, "PL", "port_value", model, dopamine, ports)
     plan = planning.add_plan(wiring, task, values)
-    hold(wiring, *wiring.add("PL", "chosen_value", [140], span=20), plan, touches)
+    (chosen,) = wiring.add("PL", "chosen_value", [140], span=20)
+    hold(wiring, chosen, plan, touches)
 
     competition = Competition(wiring, sensory.cues(wiring, "offer", 2), input_per_logit, network.scale)
     competition.feed(plan, model.beta_mb, centre=0.5)

@@ -126,12 +126,12 @@ def _is_idle(rows: pd.Series, trials: pd.DataFrame) -> bool:
     if not rows.any():
         return False
     for name in ("choice_time", "feedback_time"):
-        if name in trials and trials.loc[rows, name].isna().all() and trials[name].notna().any():
+        if name in trials and trials.loc[rows, name].isna().all() and (rows.all() or trials[name].notna().any()):
             return True
     if "reward" not in trials or trials["reward"].dtype.kind not in "bif":
         return False
     paid = trials["reward"] > 0
-    return bool(paid.any() and not paid[rows].any())
+    return bool((rows.all() or paid.any()) and not paid[rows].any())
 
 
 def _unclear(name: str, seen: set, doubt: str, idle: Collection[object] = ()) -> InputError:

@@ -16,6 +16,7 @@ from pynwb.misc import Units
 
 from circuit.errors import InputError
 from circuit.outputs import atomic_file
+from circuit.recording.mapped import one_at_a_time
 from circuit.recording.recording import Recording
 from circuit.recording.stamp import stamp
 
@@ -71,7 +72,7 @@ def write_nwb(recording: Recording, path: Path) -> Path:
         io.write(file)
         # Filling the dataset a unit at a time needs no joined copy of the spikes.
         position = 0
-        for train in filter(len, spikes):
+        for train in one_at_a_time(filter(len, spikes)):
             space.dataset[position : position + len(train)] = train
             position += len(train)
     return path

@@ -13,6 +13,7 @@ from circuit.recording.cells import widen
 from circuit.recording.codes import task_of
 from circuit.recording.columns import numbers
 from circuit.recording.limits import check_limit
+from circuit.recording.mapped import one_at_a_time
 from circuit.recording.names import find
 from circuit.recording.order import anchor, session_numbers
 
@@ -60,7 +61,7 @@ class Recording:
         if self.counts is not None and np.shape(self.counts) != (len(self.trials), len(self.units)):
             raise InputError(f"`counts` must be {len(self.trials)} trials by {len(self.units)} units.")
         if self.spikes is not None:
-            object.__setattr__(self, "spikes", tuple(map(_ascending, self.spikes)))
+            object.__setattr__(self, "spikes", tuple(map(_ascending, one_at_a_time(self.spikes))))
 
     def __repr__(self) -> str:
         return f"<Recording {self.name!r}: {len(self.trials)} trials, {len(self.units)} units>"

@@ -62,7 +62,6 @@ def lay_out(config: Config, replayed: pd.DataFrame | None = None, rewire: Rewire
         cells = single_cells.observers(cells)
     schedule, origin = _schedule(config, replayed, rng["task"])
     schedule |= switch_schedule(config.all_manipulations(), config.trials, rng["switches"])
-    objects = machine(task.RULES, cues(wiring), list(wiring.truth))
     values = {
         "task.trials": config.trials,
         "task.threshold": THRESHOLD if replayed is None else 1e9,
@@ -74,7 +73,11 @@ def lay_out(config: Config, replayed: pd.DataFrame | None = None, rewire: Rewire
         **switch_values(wiring, config.all_manipulations()),
         **single_cells.cell_values(cells, config.network, calibration()["dendrite"], rng["drift"]),
     }
-    objects = objects | pool_objects(wiring, config.level) | single_cells.cell_objects(cells, config.level)
+    objects = {
+        **machine(task.RULES, cues(wiring), list(wiring.truth)),
+        **pool_objects(wiring, config.level),
+        **single_cells.cell_objects(cells, config.level),
+    }
     return Session(Blueprint(objects, LONGEST_RUN), values, wiring, units.reset_index(drop=True), schedule, origin)
 
 

@@ -162,3 +162,9 @@ def test_the_main_job(tmp_path):
     assert summary["verdicts"]["control"]["label"] == "Rises without MV"
     assert circuit.load(tmp_path / "control.nwb").metadata["config"]["model"]["clamp_mv"] == 0.25
     assert len(result.selectivity) >= 80
+
+
+def test_a_session_of_omissions_reads_back_as_omissions(tmp_path):
+    recording = simulate(trials=5, silence="DLPFC", out=tmp_path / "a.nwb")
+    for source in (tmp_path / "a.nwb", recording.trials, recording.trials[["choice", "reward", "problem"]]):
+        assert circuit.load(source).trials["choice"].tolist() == [-1] * 5
