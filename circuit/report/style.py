@@ -51,7 +51,8 @@ class _Axes(Axes):
         return super().legend(*args, **{"frameon": False, "fontsize": 9} | options)
 
     def set_title(self, *args: Any, **options: Any) -> Text:
-        return super().set_title(*args, **{"fontsize": 10.5} | options)
+        options.setdefault("fontsize", 10.5)
+        return super().set_title(*args, **options)
 
     def _repr_png_(self) -> bytes:
         return self.figure._repr_png_()  # type: ignore[union-attr]
@@ -91,8 +92,9 @@ def save_figure(plot: Figure | Axes, path: str | Path, **options: Any) -> None:
     **options
         Passed to `Figure.savefig`.
     """
+    options.setdefault("dpi", 200)
     with atomic_file(path) as temporary, mpl.rc_context(_EDITABLE_TEXT):
-        plot.figure.figure.savefig(temporary, **{"dpi": 200} | options)
+        plot.figure.figure.savefig(temporary, **options)
 
 
 @contextmanager
