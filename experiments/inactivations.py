@@ -9,7 +9,7 @@ from experiments._results import write_results
 from experiments._scores import NO_UNITS
 
 CONTROL, TALK = 3.2, {"PL": -2.2, "OFC": -1.7, "dH": -0.94}
-STRENGTHS = [0.1, 0.2, 0.3, 0.45, 0.6, 0.8, 1.0]
+STRENGTHS = [0.1, 0.2, 0.35, 0.55, 0.8, 1.0]
 WEIGHTS = ["beta_mb", "beta_persev", "beta_csus"]
 
 

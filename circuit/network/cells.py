@@ -75,7 +75,7 @@ def cell_objects(cells: pd.DataFrame, level: str) -> dict[str, Group | Connectio
 def observers(cells: pd.DataFrame) -> pd.DataFrame:
     """The recorded cells, padded with silent ones to a whole block."""
     recorded = cells[cells["label"] >= 0].reset_index(drop=True)
-    rows = range(OBSERVER_BLOCK * max(1, -(-len(recorded) // OBSERVER_BLOCK)))
+    rows = range(len(recorded) + -len(recorded) % OBSERVER_BLOCK)
     return recorded.reindex(rows).fillna({"label": -1}).fillna(0)
 
 

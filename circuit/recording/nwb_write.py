@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
+import h5py
 import numpy as np
 import pandas as pd
 from hdmf.common import VectorData, VectorIndex
@@ -15,7 +16,7 @@ from pynwb.file import Subject
 from pynwb.misc import Units
 
 from circuit.errors import InputError
-from circuit.outputs import atomic_file
+from circuit.outputs import atomic_stream
 from circuit.recording.mapped import one_at_a_time
 from circuit.recording.recording import Recording
 from circuit.recording.stamp import stamp
@@ -68,7 +69,7 @@ def write_nwb(recording: Recording, path: Path) -> Path:
     space: Any = H5DataIO(shape=(total,), dtype=np.dtype(float)) if total else np.empty(0)
     if spikes:
         file.units = _units(recording, spikes, space)
-    with atomic_file(path) as temporary, NWBHDF5IO(temporary, "w") as io:
+    with atomic_stream(path) as stream, h5py.File(stream, "w") as handle, NWBHDF5IO(file=handle, mode="w") as io:
         io.write(file)
         # Filling the dataset a unit at a time needs no joined copy of the spikes.
         position = 0

@@ -71,13 +71,11 @@ def lay_out(config: Config, replayed: pd.DataFrame | None = None, rewire: Rewire
         **{f"schedule.{name}": np.resize(column, MOST_TRIALS + 1) for name, column in schedule.items()},
         **pool_values(wiring),
         **switch_values(wiring, config.all_manipulations()),
-        **single_cells.cell_values(cells, config.network, calibration()["dendrite"], rng["drift"]),
     }
-    objects = {
-        **machine(task.RULES, cues(wiring), list(wiring.truth)),
-        **pool_objects(wiring, config.level),
-        **single_cells.cell_objects(cells, config.level),
-    }
+    objects = {**machine(task.RULES, cues(wiring), list(wiring.truth)), **pool_objects(wiring, config.level)}
+    if len(cells):  # a rate circuit that records nothing needs none, and runs twice as fast
+        objects |= single_cells.cell_objects(cells, config.level)
+        values |= single_cells.cell_values(cells, config.network, calibration()["dendrite"], rng["drift"])
     return Session(Blueprint(objects, LONGEST_RUN), values, wiring, units.reset_index(drop=True), schedule, origin)
 
 
