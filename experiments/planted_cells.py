@@ -10,7 +10,7 @@ from circuit.analysis.sessions import CONTROLLED
 from experiments._planted import behaviour, cells, drift, planted
 from experiments._results import write_results
 
-SESSIONS, UNITS = 16, 24
+SESSIONS, UNITS = 64, 24
 SLOPES, TRIALS = (5, 10, 20, 40), (150, 300, 600, 2000)
 
 
@@ -43,7 +43,7 @@ def labelled(rng):
     tests = pd.concat(tables).rename(columns={"area": "cell"}).query("variable in ('Q', 'RPE', 'MV')")
     found = tests["significant"].where(tests["design"] == CONTROLLED, tests["p_shuffle"] <= 0.05)
     shares = tests.assign(found=found).pivot_table("found", ["design", "cell", "window"], "variable", sort=False)
-    return shares.sort_index(level="cell", sort_remaining=False).rename_axis(columns=None)
+    return shares.sort_index(level="cell", sort_remaining=False).rename_axis(columns=None).round(3)
 
 
 def detection(rng):
@@ -80,7 +80,10 @@ def main():
         [
             f"Poisson cells on behaviour from the equations. The first two tables give the share of {SESSIONS * UNITS} "
             f"cells of each kind that is significant at 5%, over {SESSIONS} sessions of 600 trials. The model is "
-            "fitted to the choices and the window search is on. The first four kinds code none of Q, RPE and MV.",
+            "fitted to the choices and the window search is on. The cells for search, repetition, the chosen target and "
+            "drift code none of Q, RPE and MV.",
+            "A strong Q cell can pass as MV more often than chance, because the fitted Q is never quite the true one "
+            "and MV takes up the difference.",
             "The last table gives detection against the slope, in Hz per unit of the variable above a floor of 5 Hz. "
             "It uses the true variables, and cells that code in only one of the searched windows. A star marks where "
             "fewer than 80% are found. For MV and RPE the cause is the task: it leaves them little variance of their "
