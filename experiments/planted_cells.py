@@ -80,8 +80,8 @@ def main():
         [
             f"Poisson cells on behaviour from the equations. The first two tables give the share of {SESSIONS * UNITS} "
             f"cells of each kind that is significant at 5%, over {SESSIONS} sessions of 600 trials. The model is "
-            "fitted to the choices and the window search is on. The cells for search, repetition, the chosen target and "
-            "drift code none of Q, RPE and MV.",
+            "fitted to the choices and the window search is on. The cells for search, repetition, the chosen target "
+            "and drift code none of Q, RPE and MV.",
             "A strong Q cell can pass as MV more often than chance, because the fitted Q is never quite the true one "
             "and MV takes up the difference.",
             "The last table gives detection against the slope, in Hz per unit of the variable above a floor of 5 Hz. "
