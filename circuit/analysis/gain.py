@@ -103,7 +103,9 @@ def _jackknife(
     inverse = np.linalg.solve(np.append([gram], gram - grams, axis=0), identity[:, :size]).mT
     maps = inverse @ columns.T
     without = maps[1:] * ~inside[:, None]
-    return without, maps[0] - without * (1 - 1 / len(inside)), np.trace(inverse[0])
+    shares = maps[0] - without * (1 - 1 / len(inside))
+    # In a short session one block may carry a whole estimate, which only the spread of the shares shows.
+    return without, shares, max(np.trace(inverse[0]), np.square(shares - shares.mean(axis=0)).sum())
 
 
 def gain_test(slopes: Iterable[pd.DataFrame]) -> pd.DataFrame:

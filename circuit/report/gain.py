@@ -61,7 +61,8 @@ def section(table: pd.DataFrame) -> Section:
     text = (
         "An untried target has the same value before and after the first reward, and so has a failed one, but MV is "
         "higher before. The test compares the step in firing between the two across MV, so neither the spread of Q "
-        "nor curved tuning can pass for gain. A fall must show both with the choice held fixed and with it ignored.",
+        "nor curved tuning can pass for gain. A fall must show both with the choice held fixed and with it ignored. "
+        "MV moves by less than one unit, so the change per unit can pass −100%.",
         "At the published constants the effect is small, and takes thousands of trials to show; the power command says "
         "how many. The test cannot tell a gain that MV sets from one that the phase sets.",
     )
