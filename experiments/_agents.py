@@ -1,19 +1,15 @@
 """Simulated animals and the real rats, for the experiments on model fits."""
 
-import os
-from pathlib import Path
-
 import pandas as pd
 
 from circuit.agents import pst, two_step
 from circuit.tasks.pst import ProblemSolvingTask
 from circuit.tasks.two_step import TwoStepTask
+from experiments._data import real_data
 
 
 def rat_file(name="trials.csv"):
-    if "CIRCUIT_DATA" not in os.environ:
-        raise SystemExit("Set CIRCUIT_DATA to the folder that holds rat_two_step/.")
-    return Path(os.environ["CIRCUIT_DATA"]) / "rat_two_step" / name
+    return real_data("rat_two_step", name)
 
 
 def monkey(model, trials, rng, **labels):

@@ -1,8 +1,5 @@
 """Which null should be the default? False positives on unrelated pairings, and power on planted effects."""
 
-import os
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 
@@ -10,10 +7,10 @@ import circuit
 from circuit.analysis.behaviour.session import fit_session
 from circuit.analysis.designs import paper_design
 from circuit.analysis.regress import regress
+from experiments._data import real_data
 from experiments._planted import behaviour, drift
 from experiments._results import write_results
 
-DATA = Path(os.environ.get("CIRCUIT_DATA", Path(__file__).parents[2] / "shared" / "data"))
 LONGEST = 330
 MONKEY = ["reward", "common", "chosen_value"]
 NULLS = ("shuffle", "circular", "linear", "sessions")
@@ -33,12 +30,12 @@ def by_null(tables, *rows):
 
 
 def real_pairings(monkeys, rng):
-    motor = pd.read_csv(DATA / "negative_control" / "counts.csv").to_numpy(float)
+    motor = pd.read_csv(real_data("negative_control", "counts.csv")).to_numpy(float)
     frontal = np.hstack([monkey.count("feedback_time", 0, 0.5)[:LONGEST] for monkey in monkeys])
     rats = [
-        rows[["q_0", "q_1"]] for _, rows in pd.read_csv(DATA / "negative_control" / "values.csv").groupby("session")
+        rows[["q_0", "q_1"]] for _, rows in pd.read_csv(real_data("negative_control", "values.csv")).groupby("session")
     ]
-    sessions = pd.read_csv(DATA / "monkey_two_step" / "all_sessions.csv").query("session not in (7, 15)")
+    sessions = pd.read_csv(real_data("monkey_two_step", "all_sessions.csv")).query("session not in (7, 15)")
     monkey = [rows[MONKEY] for _, rows in sessions.groupby("session") if len(rows) >= LONGEST]
     unrelated, planted = [], []
     for trials in (LONGEST, 100, 60):
@@ -90,7 +87,7 @@ def reward_units(monkey):
 
 def main():
     rng = np.random.default_rng(0)
-    monkeys = [circuit.load(DATA / "monkey_two_step" / name) for name in ("charlie_07.nwb", "charlie_15")]
+    monkeys = [circuit.load(real_data("monkey_two_step", name)) for name in ("charlie_07.nwb", "charlie_15")]
     unrelated, power = real_pairings(monkeys, rng)
     write_results(
         "nulls",
