@@ -72,6 +72,7 @@ write_results(
     "The circuit against the equations",
     "`rms_error` compares the plastic weights with the equations' values on the circuit's own choices. `relative_gain` "
     "is the factor on the equations' log-odds that best explains those choices: 1 is a match. It means nothing where "
-    "the equations have no preference, and it falls at high gain, where noise in the weights limits the circuit.",
+    "the equations have no preference or the circuit makes no errors (it then reads 5, its bound). Sampling error in "
+    "search length is about 0.1, and up to 0.2 where errors are many.",
     tables,
 )

@@ -14,8 +14,14 @@ from circuit.network.wiring import Wiring
 from circuit.tasks.pst import TARGETS, ProblemSolvingTask
 
 # The ranges over which results/calibration shows that the circuit follows the equations.
-RANGES = {"omega1": (0, 20), "omega2": (-10, 0), "omega3": (-3, 3), "alpha_plus": (-4, 0), "alpha_minus": (0, 2)}
-RANGES["q0"] = (0, 2)
+RANGES = {
+    "omega1": (0, 20),
+    "omega2": (-10, 0),
+    "omega3": (-3, 3),
+    "alpha_plus": (-4, 0),
+    "alpha_minus": (0, 2),
+    "q0": (0, 1),  # a larger value needs a deeper dip than dopamine cells have
+}
 
 RULES = Rules(
     options=TARGETS,

@@ -14,7 +14,7 @@ def add_values(wiring: Wiring, model: ValueModel, dopamine: int, touches: list[i
     values = wiring.add("ACC", "value", grid(210))
     for target, (touch, start) in enumerate(zip(touches, model.q0, strict=True)):
         # Noise would pile up against bounds of exactly 0 and 1, and bias the values.
-        synapse = wiring.remember(values[target], start, -0.2, max(1, start) + 0.2)
+        synapse = wiring.remember(values[target], start, -0.2, 1.2)
         teach(wiring, synapse, [dopamine], model.alpha, tag=touch)
         relax(wiring, synapse, model.forgetting, model.floor)
         relax(wiring, synapse, model.forgetting, model.floor, tag=touch, sign=-1)
