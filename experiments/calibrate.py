@@ -3,9 +3,12 @@
 Two things are calibrated: the dendrite, so that a spiking cell's rate equals its input, and the input that a
 choice pool gets per unit of log-odds, so that the competition has the gain of the equations' softmax.
 Neither is fitted to a published result.
+
+Each run refines the last values, to about 3%. Name a task and a level, as in `two-step spiking`, to refine only that.
 """
 
 import json
+import sys
 
 import numpy as np
 import pandas as pd
@@ -14,15 +17,18 @@ from scipy.special import logsumexp
 
 import circuit
 from circuit.agents import pst, two_step
+from circuit.commands.parallel import simulate_each
 from circuit.engine.blueprint import Blueprint, Group
 from circuit.engine.program import execute
 from circuit.network import cells
 from circuit.network.parameters import CALIBRATION_FILE, calibration
+from circuit.simulation.config import resolve
 from experiments._results import write_results
+from experiments._scores import NO_UNITS
 
 # Conditions with plenty of errors, since only uncertain choices measure a gain.
 CONDITIONS = {"pst": {"clamp_mv": 0.85}, "two-step": {}}
-TRIALS = {"rate": 5000, "spiking": 1500}
+TRIALS = 1250
 
 
 def fit_dendrite():
@@ -53,19 +59,14 @@ def relative_gain(recording):
     return minimize_scalar(lambda k: (logsumexp(k * odds, axis=1) - k * chosen).sum(), bounds=(0, 5)).x
 
 
-def play(task, level, trials, seed, **settings):
-    return circuit.simulate(task, level, trials, seed, set={"units": 0, "vta_units": 0} | settings)
-
-
 def fit_input(task, level, start):
-    """Two proportional steps: the gain is close to linear in the input."""
-    for seed, share in ((101, 0.4), (102, 1)):
-        trials = int(share * TRIALS[level])
-        start /= relative_gain(play(task, level, trials, seed, input_per_logit=start, **CONDITIONS[task]))
-    return round(start, 4)
+    """One proportional step from the last value, since the gain is close to linear in the input."""
+    settings = NO_UNITS | CONDITIONS[task] | {"input_per_logit": start}
+    configs = [resolve(task, level, TRIALS, seed, set=settings) for seed in (101, 102, 103, 104)]
+    return round(start / np.mean(simulate_each(configs, relative_gain)), 4)
 
 
-def main():
+def main(only):
     constants = calibration()
 
     def save():
@@ -75,15 +76,17 @@ def main():
     constants["dendrite"] = dendrite.round(6).tolist()
     save()
     for task, inputs in constants["input_per_logit"].items():
-        inputs["rate"] = fit_input(task, "rate", inputs["rate"])
-        inputs["spiking"] = fit_input(task, "spiking", inputs["rate"])  # from the rate level's operating point
+        for level in ("rate", "spiking"):
+            if not only or only == [task, level]:
+                # A new task's spiking level starts from the rate level's operating point.
+                inputs[level] = fit_input(task, level, inputs.get(level, inputs["rate"]))
         save()
     inputs = pd.DataFrame(constants["input_per_logit"]).rename_axis("level")
     write_results(
         "calibration",
         "Calibration",
         [
-            __doc__.split("\n\n")[1].replace("\n", " "),
+            *(" ".join(paragraph.split()) for paragraph in __doc__.split("\n\n")[1:]),
             "[Parameter mapping](../parameter_mapping/README.md) checks the result on other seeds and parameters.",
         ],
         {"dendrite": ("A spiking cell's rate against its input", rates), "inputs": ("Input per logit", inputs)},
@@ -92,4 +95,4 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:])
