@@ -63,8 +63,7 @@ def _numeric(column: pd.Series) -> pd.DataFrame:
     numbers = pd.to_numeric(column, errors="coerce").astype(float)
     words = column[numbers.isna() & column.notna()]
     if words.empty:
-        omitted = (numbers == OMISSION) & (column.name in ("choice", "outcome"))
-        return numbers.mask(omitted | np.isinf(numbers)).to_frame()
+        return numbers.mask(np.isinf(numbers)).to_frame()
     levels = sorted(column.dropna().astype(str).unique())
     if numbers.notna().any() or len(levels) > MOST_LEVELS:
         raise InputError(

@@ -16,6 +16,7 @@ from circuit.analysis.regressor_fit import regressor_fit
 from circuit.analysis.windows import AFTER_FEEDBACK, Window, task_windows
 from circuit.errors import InputError
 from circuit.recording.recording import Recording
+from circuit.tasks.timing import OMISSION
 
 CONTROLLED, PAPER, COLUMNS = "controlled", "paper", "regressors"
 RESIMULATIONS = 199
@@ -143,8 +144,7 @@ def prepare_sessions(
     fits: Sequence[SessionFit | None] = [None] * len(parts)
     designs: Sequence[Design | None] = [None] * len(parts)
     if regressors:
-        named = [part.trials[part.require(*regressors)].set_axis(regressors, axis=1) for part in parts]
-        designs = column_designs(named)
+        designs = column_designs([_named_columns(part, regressors) for part in parts])
     else:
         fitted = fit_sessions([part.trials for part in parts], _shared_task(parts))
         fits = [
@@ -192,3 +192,10 @@ def _shared_task(parts: Sequence[Recording]) -> str:
     if len(tasks) > 1:
         raise InputError("The recordings are of different tasks. Analyse each task alone, or give --regressors.")
     return tasks.pop()
+
+
+def _named_columns(recording: Recording, names: Sequence[str]) -> pd.DataFrame:
+    """Under the user's names. An omission is missing, but -1 is a value like any other outside the options' columns."""
+    columns = recording.trials[recording.require(*names)]
+    options = columns.columns.isin(["choice", "outcome"] if recording.task == "two-step" else ["choice"])
+    return columns.mask(columns.isin([OMISSION]) & options).set_axis(names, axis=1)

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from functools import partial
 from typing import Annotated, Any
 
 import numpy as np
@@ -11,12 +11,12 @@ from pydantic import Field
 
 from circuit.analysis.power import SIZE, detection_rates, experiments
 from circuit.analysis.prediction_selectivity import AREA
+from circuit.commands.parallel import simulate_each
 from circuit.commands.power_result import Power
-from circuit.commands.simulate import simulate
 from circuit.errors import InputError
 from circuit.outputs import check_writable
 from circuit.parameters import Parameters
-from circuit.progress import progress_bar
+from circuit.recording.recording import Recording
 from circuit.report.activity import some_units
 from circuit.simulation.config import Config, ConfigSource, resolve
 
@@ -70,7 +70,7 @@ def power(
     seeds = np.random.SeedSequence(settings.seed).generate_state(2 * sizes.sessions).tolist()
     clamps = [None, settings.model.mv_reset] * sizes.sessions
     runs = [resolve(config=settings, seed=each, clamp_mv=clamp) for each, clamp in zip(seeds, clamps, strict=True)]
-    outcomes = _run_all(runs, sizes, progress)
+    outcomes = simulate_each(runs, partial(_experiments, sizes=sizes), progress)
     table = detection_rates(outcomes[::2]).rename(columns={"rate": "power"})
     clamped = detection_rates(outcomes[1::2]).rename(columns={"rate": "clamped"})[[*SIZE, "clamped"]]
     result = Power(table.merge(clamped, on=SIZE), settings, sizes.sessions)
@@ -91,21 +91,8 @@ def _settings(asked: Config, sizes: _Sizes) -> Config:
     return resolve(level=level, trials=max(sizes.trials), config=asked, set={"units": max(sizes.units), "vta_units": 0})
 
 
-def _run_all(runs: Sequence[Config], sizes: _Sizes, progress: bool | None) -> list[pd.DataFrame]:
-    # Threads suffice, because each simulation is a program of its own.
-    pool = ThreadPoolExecutor(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count())
-    try:
-        with progress_bar("Simulating sessions", len(runs), progress) as update:
-            futures = [pool.submit(_run, run, sizes) for run in runs]
-            for done, future in enumerate(as_completed(futures), 1):
-                future.result()
-                update(done)
-        return [future.result() for future in futures]
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-def _run(run: Config, sizes: _Sizes) -> pd.DataFrame:
-    recording = simulate(config=run, progress=False)
+def _experiments(recording: Recording, sizes: _Sizes) -> pd.DataFrame:
     local = some_units(recording, np.flatnonzero(recording.units["area"] == AREA))
-    return experiments(local, np.unique(sizes.units).tolist(), np.unique(sizes.trials).tolist(), run.seed)
+    return experiments(
+        local, np.unique(sizes.units).tolist(), np.unique(sizes.trials).tolist(), recording.metadata["seed"]
+    )
