@@ -40,6 +40,8 @@ write_results(
         "is a parameter, so it is built in. That each area lowers it follows from the wiring.",
         "The strengths in the second table were read off the curves to match the talk's changes (PL −2.2, OFC −1.7, "
         "dH −0.94). That is calibration, so the match in `beta_mb` is no finding. The other weights' changes emerge.",
+        "The talk's order of effects does not emerge: at equal strengths, silencing PL does the least and dH the most. "
+        "What does emerge is a rise in `beta_csus` when OFC is weakened, though that agent's input is unchanged.",
     ],
     {
         "graded": ("Fitted beta_mb, rate level, 4 seeds", graded[["mean", "low", "high"]]),

@@ -65,7 +65,7 @@ write_results(
         "*Calibrated* follows from matching the competition to the equations' softmax, not to the monkeys. *Emergent* "
         "was set by neither. DLPFC has no MV cells, so its MV units are gain or mislabelled value and choice cells.",
         "The circuit gets the sign of the selectivity rise but **fails on its size**, which is several times the "
-        "monkeys'. Most of the rise remains with MV clamped, so it is no evidence of gain modulation.",
+        "monkeys'. The rise remains with MV clamped, so it is no evidence of gain modulation.",
     ],
     {"paper": ("Results", pd.DataFrame(rows, columns=["result", "monkeys", "circuit", "origin"]))},
     {"paper": canvas},

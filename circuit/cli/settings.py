@@ -17,8 +17,8 @@ def _repeated(flag: str, metavar: str, help: str) -> Any:
 
 
 Task = Annotated[str | None, typer.Option(metavar="pst|two-step", help="[default: pst]")]
-Level = Annotated[str | None, typer.Option(metavar="equations|rate|spiking")]
-Trials = Annotated[int | None, typer.Option(metavar="N")]
+Level = Annotated[str | None, typer.Option(metavar="equations|rate|spiking", help="[default: spiking]")]
+Trials = Annotated[int | None, typer.Option(metavar="N", help="Trials in a session. [default: 500; for run, 1000]")]
 Seed = Annotated[int | None, typer.Option(metavar="S", help="The same seed gives the same spikes. [default: 0]")]
 Preset = Annotated[str | None, typer.Option(metavar="NAME", help="Named model parameters, such as strong-gain.")]
 ConfigFile = Annotated[Path | None, typer.Option("--config", metavar="FILE.toml", help="Overrides the preset.")]

@@ -9,6 +9,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from circuit.analysis.behaviour.trials import complete
 from circuit.errors import InputError
 from circuit.network.manipulations import Manipulation
 from circuit.outputs import check_writable
@@ -86,7 +87,7 @@ def simulate(
         clamp_mv=clamp_mv,
         manipulations=manipulations,
     )
-    replayed = replayed_trials(source, settings.task)[:trials] if source else None
+    replayed = complete(replayed_trials(source, settings.task), settings.task)[:trials] if source else None
     if replayed is not None:
         settings = resolve(config=settings, trials=len(replayed), set=TASKS[settings.task].protocol_of(replayed))
     if out is not None:

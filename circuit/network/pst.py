@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from circuit.agents import events
 from circuit.agents.pst import ValueModel
 from circuit.network.areas import acc, dlpfc, sensory
 from circuit.network.areas.bystanders import add_bystanders
@@ -63,7 +64,7 @@ def replay(trials: pd.DataFrame) -> dict[str, np.ndarray]:
         "target": np.full(len(trials), -1),
         "repetitions": np.full(len(trials), len(trials)),
         "pays": trials["reward"].to_numpy() > 0,
-        "signalled": (trials["problem"] != trials["problem"].shift()).to_numpy(),
+        "signalled": events.starts(trials, "problem"),
     }
 
 

@@ -39,6 +39,7 @@ def plot_proportions(shares: pd.DataFrame, design: str, window: str, ax: Axes | 
     ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     ax.set_title(f"{TITLES[design]}, {TITLES[window]}" if window in TITLES else plain(window))
     ax.set_ylabel("Significant units")
+    ax.legend(loc="upper left", bbox_to_anchor=(1, 1), handlelength=1)
     return ax
 
 
@@ -63,7 +64,7 @@ def section(shares: pd.DataFrame, null: Null) -> Section:
     size = (min(10, 2 + 4.4 * len(windows)), 0.9 + 2.3 * len(designs))
     canvas, panels = figure(len(designs), len(windows), size, squeeze=False, sharey=True)
     for (design, window), ax in zip(product(designs, windows), panels.flat, strict=True):
-        plot_proportions(shares, design, window, ax)
+        plot_proportions(shares, design, window, ax).legend().remove()
     canvas.legend(*panels[-1, 0].get_legend_handles_labels(), loc="outside upper center", ncols=7, frameon=False)
     text = [f"Units with p ≤ 0.05 against {null.description}. Lines are 95% intervals, and the dashed line is chance."]
     if PAPER not in designs:

@@ -42,7 +42,7 @@ def plot_indices(predictions: Mapping[str, SelectivityPrediction], area: str = A
         for name, prediction in predictions.items():
             units, tests, place = prediction.units, prediction.of_area(area), len(ticks)
             members = ensembles(units, in_area(units, area))[ensemble]
-            ticks.append(f"{plain(name)}\n{ensemble.removeprefix('selective ')} ({members.sum()})".strip())
+            ticks.append(f"{plain(name)}\n{ensemble.removeprefix('selective ')}\n({members.sum()})".strip())
             if ensemble in tests.index:
                 strip(ax, place, units["index"][members], tests.loc[ensemble], colour)
                 ax.hlines(tests.at[ensemble, "expected"], place + 0.13, place + 0.31, color="black", linewidth=0.8)

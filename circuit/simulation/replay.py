@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from circuit.agents import events
 from circuit.errors import InputError
 from circuit.network.machine import CHANGE_CUE, FEEDBACK_CUE, TICK, ticks
 from circuit.recording.recording import Recording
@@ -15,7 +16,7 @@ LONGEST_SESSION = 100 * 3600  # s
 
 def replayed_trials(recording: Recording, task: str) -> pd.DataFrame:
     """The one session's trials, without the ground truth and latents of any simulation that made them."""
-    recording.require(*TASKS[task].replayed)
+    recording.require("choice", "reward")
     if (sessions := len(recording.sessions())) > 1:
         raise InputError(
             f"{recording.name} holds {sessions} sessions, and a replay takes one. "
@@ -23,8 +24,8 @@ def replayed_trials(recording: Recording, task: str) -> pd.DataFrame:
         )
     trials = recording.trials.reset_index(drop=True)
     options = TASKS[task].circuit.RULES.options
-    if trials["choice"].max() >= options or not trials["reward"].dropna().isin([0, 1]).all():
-        raise InputError(f"A replay of this task needs {options} choices and rewards of 0 or 1. Recode the columns.")
+    if trials["choice"].max() >= options:
+        raise InputError(f"A replay of this task needs at most {options} different choices. Recode the column.")
     times = {name: recording.times(name) for name in EVENTS if name in trials}
     return trials.loc[:, ~trials.columns.str.match("true_|manipulat")].assign(**times)
 
@@ -45,25 +46,22 @@ def timeline(trials: pd.DataFrame, protocol: Timing) -> tuple[pd.DataFrame, floa
     if not set(EVENTS) <= set(trials):
         return durations.assign(deadline=np.where(chose, TYPICAL_REACTION, protocol.deadline)), None
     # Events sit on ticks counted from the first, so that rounding cannot add up over a session.
-    events = trials[EVENTS].to_numpy().ravel()
-    if np.isnan(events.reshape(-1, 3)[chose]).any() or not chose.any():
+    times = trials[EVENTS].to_numpy().ravel()
+    if np.isnan(times.reshape(-1, 3)[chose]).any() or not chose.any():
         raise InputError("Some trials have a choice but lack event times. Drop them, or drop the time columns.")
-    origin = np.nanmin(events) - protocol.interval - protocol.delay
-    stimulus, choice, feedback = ticks(np.nan_to_num(events - origin)).reshape(-1, 3).T
+    origin = np.nanmin(times) - protocol.interval - protocol.delay
+    stimulus, choice, feedback = ticks(np.nan_to_num(times - origin)).reshape(-1, 3).T
     # An omission shows the circuit nothing, so it takes three ticks and leaves its time to the next trial.
     reaction, wait = np.where(chose, np.maximum(choice - stimulus, 1), 1), np.where(chose, feedback - choice, 1)
     tail = np.where(chose, ticks(FEEDBACK_CUE) + 50, 1)
+    signalled = events.starts(trials, "problem") if "problem" in trials else np.zeros(len(trials), bool)
     end, lead = 0, np.ones(len(trials), int)
     for trial in range(len(trials)):
-        lead[trial] = stimulus[trial] - end if chose[trial] else ticks(CHANGE_CUE) * _starts_problem(trials, trial) + 1
+        lead[trial] = stimulus[trial] - end if chose[trial] else ticks(CHANGE_CUE) * signalled[trial] + 1
         end += lead[trial] + reaction[trial] + wait[trial] + tail[trial]
     durations = pd.DataFrame({"lead": lead, "deadline": reaction, "wait": wait, "tail": tail}) * TICK
     _check(durations[chose], protocol)
     return durations, float(origin)
-
-
-def _starts_problem(trials: pd.DataFrame, trial: int) -> bool:
-    return "problem" in trials and trial > 0 and trials["problem"][trial] != trials["problem"][trial - 1]
 
 
 def _check(durations: pd.DataFrame, protocol: Timing) -> None:

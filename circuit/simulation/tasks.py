@@ -23,18 +23,16 @@ class Task:
     model: type[Parameters]
     agent: ModuleType  # PRESETS, play and latents
     circuit: ModuleType  # RANGES, RULES, wire, schedule, replay and table
-    replayed: tuple[str, ...]  # the columns that a replay needs
     protocol_of: Callable[[pd.DataFrame], dict[str, Any]] = lambda trials: {}  # what a replayed session reveals
 
 
 TASKS = {
-    "pst": Task(ProblemSolvingTask, pst_agent.ValueModel, pst_agent, pst_circuit, ("choice", "reward", "problem")),
+    "pst": Task(ProblemSolvingTask, pst_agent.ValueModel, pst_agent, pst_circuit),
     "two-step": Task(
         TwoStepTask,
         two_step_agent.Mixture,
         two_step_agent,
         two_step_circuit,
-        ("choice", "reward", "outcome"),
         lambda trials: dict(zip(("crossed", "common"), two_step_agent.transitions(trials), strict=True)),
     ),
 }

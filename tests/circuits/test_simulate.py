@@ -65,7 +65,7 @@ class TestReplay:
 
     @pytest.mark.parametrize("timed", [True, False])
     def test_follows_the_animals_choices_and_clock(self, animal, timed):
-        given = animal if timed else animal[["choice", "reward", "problem"]]
+        given = animal if timed else animal[["choice", "reward", "phase"]]
         recording = circuit.simulate(level="rate", replay=given)
         assert recording.trials[given.columns].equals(circuit.load(given).trials[given.columns])
         wanted = pst.latents(animal, pst.ValueModel())
