@@ -73,6 +73,7 @@ write_results(
     "`rms_error` compares the plastic weights with the equations' values on the circuit's own choices. `relative_gain` "
     "is the factor on the equations' log-odds that best explains those choices: 1 is a match. It means nothing where "
     "the equations have no preference or the circuit makes no errors (it then reads 5, its bound). Sampling error in "
-    "search length is about 0.1, and up to 0.2 where errors are many.",
+    "search length is about 0.1, and up to 0.2 where errors are many. The worst case is `q0 = 1`: rewards then bring "
+    "no prediction error, and rectified dopamine noise lowers MV where the equations keep it.",
     tables,
 )

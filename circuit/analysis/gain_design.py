@@ -39,7 +39,7 @@ def gain_design(trials: pd.DataFrame, mv: np.ndarray) -> GainDesign:
     paid = (trials["reward"] > 0).to_numpy()[:, None]
     failures, rewards = _so_far(chosen & ~paid, run), _so_far(chosen & paid, run)
     failed, found = failures > 0, rewards > 0
-    errors, repetition = failures.sum(axis=1), found.any(axis=1)
+    errors, repetition = failures.sum(axis=1), rewards.sum(axis=1) > 0
     lapsed = (failures > 1).any(axis=1) | (_so_far(chosen & ~paid & repetition[:, None], run) > 0).any(axis=1)
     rows = np.flatnonzero(np.isin(errors, ERRORS) & ~lapsed & (choice >= 0) & np.isfinite(mv))
 

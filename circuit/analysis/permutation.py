@@ -149,7 +149,7 @@ def _unexplained(counts: np.ndarray, others: np.ndarray, fewest: int) -> tuple[n
         if len(trials) < fewest:
             continue
         vectors = basis(others[trials])
-        place = (..., slice(None)) if observed.all() else np.ix_(trials, range(counts.shape[1]), units)
+        place = (..., slice(None)) if observed.all() else np.ix_(trials, np.arange(counts.shape[1]), units)
         own = counts[place]
         rest = residual(own.reshape(len(trials), -1), vectors)
         left[place] = rest.reshape(own.shape)

@@ -55,7 +55,7 @@ def selectivity(rates: np.ndarray, trials: pd.DataFrame, seed: int = 0) -> Selec
         own = cells[:, cells[..., rows].sum(2).min(0) >= FEWEST_PER_TARGET]
         if own.shape[1] < 2:
             continue
-        rows = rows[own.any((0, 1))[rows]]
+        rows = rows[own[..., rows].any((0, 1))]
         varies = np.ptp(rates[np.ix_(rows, units)], axis=0) > 0
         status[units] = np.where(varies, OK, SILENT)
         units, own = units[varies], own[..., rows]

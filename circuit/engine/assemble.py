@@ -18,7 +18,7 @@ def _hook(name: str, python: object) -> b2.Function:
 
 
 def _report_in_python(done: np.ndarray, total: np.ndarray) -> int:
-    if np.all(done >= total):
+    if np.any(done >= total):  # Brian2 also calls this with no events
         b2.stop()
     return 0
 

@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 
 import numpy as np
 import psutil
@@ -128,8 +129,9 @@ def test_an_interrupted_run_leaves_no_output_and_no_process(tmp_path, number, st
     out = tmp_path / "earlier.nwb"
     out.write_text("earlier")
     env = os.environ | {"TMPDIR": str(tmp_path)} | ({"CIRCUIT_CACHE": str(tmp_path)} if stage != "main" else {})
-    command = [sys.executable, "-m", "circuit", "simulate", "--trials", "5000", "--out", out]
-    with psutil.Popen(command, env=env, stderr=subprocess.PIPE, text=True) as parent:
+    command = [sys.executable, "-m", "circuit", "simulate", "--trials", "1500", "--out", out]
+    hear_interrupts = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # background jobs inherit a deaf ear
+    with psutil.Popen(command, env=env, stderr=subprocess.PIPE, text=True, preexec_fn=hear_interrupts) as parent:
         while not any(
             each.info["name"] == stage and parent in each.parents() for each in psutil.process_iter(["name"])
         ):
