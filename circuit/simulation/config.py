@@ -96,10 +96,10 @@ def resolve(
     settings = dict(set or {})
     named = {"task": task, "level": level, "trials": trials, "seed": seed, "clamp_mv": clamp_mv}
     settings |= {name: value for name, value in named.items() if value is not None}
-    task = values["task"] = settings.pop("task", values.get("task", "pst"))
+    task = values["task"] = _word(settings.pop("task", values.get("task", "pst")))
     sections, presets = _sections(task), TASKS[task].agent.PRESETS
     in_file = values.pop("preset", "default")
-    if (preset := preset or in_file) not in presets:
+    if (preset := _word(preset or in_file)) not in presets:
         raise unknown("preset", preset, presets)
     for section in sections:
         if not isinstance(given := values.setdefault(section, {}), Mapping | BaseModel):
@@ -109,12 +109,18 @@ def resolve(
     for key, value in settings.items():
         section, name = _locate(key, sections)
         (values[section] if section else values)[name] = value
+    if "level" in values:
+        values["level"] = _word(values["level"])
     silence = [silence] if isinstance(silence, str) else silence or ()
     silenced = silence.items() if isinstance(silence, Mapping) else [(name, 1) for name in silence]
     if not isinstance(listed := values.get("manipulations", ()), list | tuple):
         raise InputError("manipulations must be a list: in TOML, write [[manipulations]].")
     added = [{"kind": "silence", "target": name, "strength": share} for name, share in silenced]
     return Config.parse(values | {"manipulations": [*listed, *added, *manipulations]})
+
+
+def _word(name: object) -> str:
+    return str(name).strip().lower()
 
 
 def _as_mapping(config: ConfigSource) -> dict[str, Any]:

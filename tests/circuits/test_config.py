@@ -67,3 +67,7 @@ def test_the_equations_take_what_the_circuit_refuses_and_need_no_compiler(monkey
     recording = circuit.simulate(level="equations", trials=30, set={"omega1": 45})
     assert len(recording.trials) == 30
     assert recording.spikes is None
+
+
+def test_names_are_read_in_any_letter_case():
+    assert resolve("PST", "Rate", preset="Strong-Gain") == resolve("pst", "rate", preset="strong-gain")
