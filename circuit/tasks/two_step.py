@@ -17,7 +17,6 @@ class Schedule(NamedTuple):
 
     common: np.ndarray
     forced_side: np.ndarray  # FREE, or the only side on offer
-    better_port: np.ndarray
     pays: np.ndarray  # trials by ports
 
 
@@ -46,6 +45,5 @@ class TwoStepTask(Timing):
         return Schedule(
             common=rng.random(trials) < self.common,
             forced_side=np.where(rng.random(trials) < self.forced, rng.integers(2, size=trials), FREE),
-            better_port=better,
             pays=rng.random((trials, 2)) < odds,
         )
