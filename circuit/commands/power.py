@@ -84,7 +84,7 @@ def _settings(asked: Config, sizes: _Sizes) -> Config:
         raise InputError(
             "Both tests need DLPFC units on the problem-solving task. Use task pst, at level rate or spiking."
         )
-    cells = sum(pool.cells for pool in asked.wiring().pools if pool.area == AREA)
+    cells = asked.wiring().cells_by("area")[AREA]
     if max(sizes.units) > cells:
         raise InputError(f"The circuit's {AREA} has {cells} cells. Ask for fewer units, or raise network.scale.")
     level = asked.level if "level" in asked.model_fields_set else "rate"

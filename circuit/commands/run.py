@@ -1,7 +1,6 @@
 """`circuit.run`: the main job."""
 
 import os
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import asdict, replace
 from typing import Any
@@ -12,7 +11,7 @@ from circuit.commands.parallel import simulate_each
 from circuit.errors import InputError
 from circuit.outputs import atomic_folder, check_writable, write_table
 from circuit.progress import progress_bar
-from circuit.report import analysis, control, diagram, prediction_selectivity
+from circuit.report import control, diagram, prediction_selectivity
 from circuit.simulation.config import ConfigSource, resolve
 
 TRIALS = 1000
@@ -52,9 +51,6 @@ def run(
         result, held = results
         beside = control.section(result, held, free.model.mv_reset)
         update(1)
-        cells: Counter[str] = Counter()
-        for pool in free.wiring().pools:
-            cells[pool.name] += pool.cells
         sections = result.sections()
         sections.insert([each.title for each in sections].index(prediction_selectivity.TITLE) + 1, beside)
         assert beside.verdict
@@ -63,8 +59,7 @@ def run(
         write_table(held.selectivity, folder / "control_selectivity.csv")
         result.write(
             folder,
-            [diagram.section(cells, free.level), *sections],
+            [diagram.section(free.wiring().cells_by("name"), free.level), *sections],
             title=f"A {free.level} ACC–VTA–DLPFC circuit plays the problem-solving task",
-            lead=analysis.lead(result),
         )
     return result

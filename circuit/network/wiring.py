@@ -4,9 +4,10 @@ A pool fires at `base + span * input` Hz, and its `signal` is its firing in thos
 named by its place in `Wiring.pools`.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from circuit.errors import unknown
 
@@ -101,11 +102,15 @@ class Wiring:
             if name.strip().lower() in (pool.area.lower(), pool.population.lower(), pool.name.lower())
         ]
         if not found:
-            raise unknown("area or population", name, [*self.areas(), *dict.fromkeys(p.name for p in self.pools)])
+            raise unknown("area or population", name, [*self.cells_by("area"), *self.cells_by("name")])
         return found
 
-    def areas(self) -> list[str]:
-        return list(dict.fromkeys(pool.area for pool in self.pools))
+    def cells_by(self, trait: Literal["area", "name"]) -> Counter[str]:
+        """The count of cells in each area, or in each population."""
+        counts: Counter[str] = Counter()
+        for pool in self.pools:
+            counts[getattr(pool, trait)] += pool.cells
+        return counts
 
     def cue(self, name: str) -> int:
         """The sensory pool that a cue drives."""

@@ -55,8 +55,7 @@ class Config(Parameters):
                 )
         wiring = self.wiring()
         switch_values(wiring, self.all_manipulations())
-        cells = {area: sum(pool.cells for pool in wiring.pools if pool.area == area) for area in wiring.areas()}
-        units = sum(self.recording.kept(area, count) for area, count in cells.items())
+        units = sum(self.recording.kept(area, count) for area, count in wiring.cells_by("area").items())
         if units * TYPICAL_RATE * self.trials * self.protocol.longest_trial > MOST_SPIKES:
             raise ValueError(f"That is over the limit of {MOST_SPIKES:,.0f} spikes. Record fewer units or trials.")
         return self

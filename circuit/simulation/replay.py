@@ -39,7 +39,7 @@ def imposed(trials: pd.DataFrame) -> dict[str, np.ndarray]:
 def timeline(trials: pd.DataFrame, protocol: Timing) -> tuple[pd.DataFrame, float | None]:
     """Each trial's durations and, if they keep the recording's own clock, its time at the start.
 
-    Without event times the protocol's durations apply. Where only some trials lack them, the gaps are filled.
+    Without event times the protocol's durations apply. A choice that lacks one of its times is refused.
     """
     durations = protocol.durations(len(trials))
     chose = (trials["choice"] != OMISSION).to_numpy()
