@@ -49,8 +49,11 @@ class Rewriter:
         Whether a call remains that has a state, such as that of Brian2's own generator.
     """
 
-    def __init__(self, variables: Mapping[str, Any], dtypes: Mapping[str, Any], precision: type) -> None:
-        self.variables, self.dtypes, self.precision = variables, dtypes, precision
+    def __init__(
+        self, variables: Mapping[str, Any], dtypes: Mapping[str, Any], precision: type, scattered: Collection[str]
+    ) -> None:
+        """`scattered` names the variables that are read through an index."""
+        self.variables, self.dtypes, self.precision, self.scattered = variables, dtypes, precision, scattered
         self.draws: dict[str, str] = {}
         self.stages: dict[str, tuple[str, type]] = {}
         self.has_state = False
@@ -72,7 +75,8 @@ class Rewriter:
             case ast.Constant(value=value):
                 return node, _constant(value) if isinstance(value, float) else Width.WHOLE
             case ast.Name(id=name):
-                return node, self._width(name)
+                # In a long loop, GCC's vector read through an index waits for the whole of the turn before.
+                return self._staged(node, self.dtypes[name]) if name in self.scattered else node, self._width(name)
             case ast.UnaryOp():
                 node.operand, width = self._visit(node.operand, smooth and not isinstance(node.op, ast.Not))
                 return node, width
@@ -153,11 +157,7 @@ class Rewriter:
     def _staged(self, node: ast.expr, dtype: type) -> ast.expr:
         """A name for the node, if it needs nothing that the loop computes. Short loops run faster than one long one."""
         names = {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
-        if (
-            self._computed is None
-            or self.has_state
-            or names & {*self._computed, *self.draws, *(name for name, _ in self.stages.values())}
-        ):
+        if self._computed is None or self.has_state or names & {*self._computed, *self.draws}:
             return node
         return ast.Name(self.stages.setdefault(ast.unparse(node), (f"_stage_{len(self.stages)}", dtype))[0])
 

@@ -72,7 +72,8 @@ class TunedGenerator(CPPCodeGenerator):
         if self.template_name == "synapses" or (self.template_name in OVER_CELLS and self._independent(statements)):
             dtypes = {name: each.dtype for name, each in self.variables.items() if hasattr(each, "dtype")}
             dtypes |= {statement.var: statement.dtype for statement in everything if statement.op == ":="}
-            self._rewriter = Rewriter(self.variables, dtypes, prefs.core.default_float_dtype)
+            scattered = [name for name in self.array_read_write(statements)[0] if self._is_scattered(name)]
+            self._rewriter = Rewriter(self.variables, dtypes, prefs.core.default_float_dtype, scattered)
             self._places = {id(statement): place for place, statement in enumerate(statements)}
             self._assigned = [statement.var for statement in statements]
             self.tuning = Tuning(pure=not own_functions(self.variables))
@@ -168,6 +169,11 @@ class TunedGenerator(CPPCodeGenerator):
             if isinstance(self.variables[name], ArrayVariable):
                 ways[self.variables[name]].add(self.variable_indices[name])
         return all(len(ways[self.variables[name]]) == 1 and self._is_own(self.variable_indices[name]) for name in write)
+
+    def _is_scattered(self, name: str) -> bool:
+        """Whether each turn of the loop reads this number from another group, at a place of its own."""
+        index, is_float = self.variable_indices[name], np.dtype(self.variables[name].dtype).kind == "f"
+        return is_float and index != "0" and not self._is_own(index)
 
     def _is_own(self, index: str) -> bool:
         if index in ("_idx", "0"):

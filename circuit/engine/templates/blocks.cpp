@@ -32,6 +32,9 @@ for (int _first = 0; _first < _size; _first += _block)
     {{each_cell(true)}}
     {
         {{tuning.reads|join('\n')|autoindent}}
+        {% for earlier in (tuning.stages|list)[:loop.index0] %}
+        const auto {{earlier}} = {{earlier}}_block[_idx - _first];
+        {% endfor %}
         {{name}}_block[_idx - _first] = {{code}};
     }
     {% endfor %}

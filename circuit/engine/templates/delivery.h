@@ -14,6 +14,13 @@ struct Run {
     int32_t first, last;  // places in `order`
 };
 
+// The first lines of a run. The processor follows a longer one by itself.
+template <class T> inline void prefetch(const T *values, Run run) {
+    __builtin_prefetch(values + run.first);
+    if (sizeof(T) > 2) __builtin_prefetch(values + run.first + 64 / sizeof(T));
+    __builtin_prefetch(values + run.last - 1);
+}
+
 class Pathway {
     struct Delayed {
         Run run;
@@ -66,7 +73,7 @@ public:
         now = now + 1 == size ? 0 : now + 1;
         for (int k = 0; k < count; k++) {
             const size_t cell = spikes[k] - first_cell;
-            if (cell < first_run.size() - 1) __builtin_prefetch(runs.data() + first_run[cell]);
+            if (cell < first_run.size() - 1) prefetch(runs.data(), Run{first_run[cell], first_run[cell + 1]});
         }
         for (int k = 0; k < count; k++) {
             const size_t cell = spikes[k] - first_cell;
@@ -93,13 +100,6 @@ public:
 inline Pathway &pathway(const SynapticPathway &of) {
     static std::map<const SynapticPathway *, Pathway> all;
     return all[&of];
-}
-
-// The first lines of a run. The processor follows a longer one by itself.
-template <class T> inline void prefetch(const T *values, Run run) {
-    __builtin_prefetch(values + run.first);
-    if (sizeof(T) > 2) __builtin_prefetch(values + run.first + 64 / sizeof(T));
-    __builtin_prefetch(values + run.last - 1);
 }
 
 }  // namespace circuit
