@@ -8,8 +8,9 @@ from pathlib import Path
 from platformdirs import user_cache_path, user_config_path
 
 
-def writable_cache(preferred: Path) -> Path:
-    """`preferred` if it can be written or made, and else a folder of that name in the user's own temporary cache."""
+def own_cache(name: str) -> Path:
+    """A folder of this package's cache if it can be written or made, and else of the user's own temporary cache."""
+    preferred = Path(os.environ.get("CIRCUIT_CACHE") or user_cache_path("circuit")).absolute() / name
     return preferred if _writable(preferred) else _temporary_cache() / preferred.name
 
 

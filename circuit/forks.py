@@ -59,6 +59,14 @@ def forked_map(
     return [results[index] for index in range(len(items))]
 
 
+def keep(holders: Sequence[object], *names: str) -> None:
+    """Work out these cached properties of each object, on all cores."""
+    unfinished = [each for each in holders if not vars(each).keys() >= set(names)]
+    found = forked_map(lambda each: {name: getattr(each, name) for name in names}, unfinished)
+    for holder, values in zip(unfinished, found, strict=True):
+        vars(holder).update(values)
+
+
 def _tickets(ending: ExitStack) -> int:
     """A pipe that holds a byte for each share of the work. Each byte reaches one reader."""
     reading, writing = os.pipe()

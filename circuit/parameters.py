@@ -3,17 +3,42 @@
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from circuit.errors import InputError, unknown
+from circuit.references import beside
+
+
+class Idle(NamedTuple):
+    """Why a parameter cannot change a simulation."""
+
+    reason: str  # with the remedy
+    partner: str | None = None  # a user who sets this too has switched the parameter off on purpose
 
 
 class Parameters(BaseModel):
     """Typed, validated and immutable. Times are in seconds."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    partners: ClassVar[Mapping[str, str]] = {}  # each parameter does nothing while its partner is 0
+
+    def idle(self, level: str, recorded: bool) -> dict[str, Idle]:
+        """The parameters that cannot act at a level, with or without recorded cells, given the others' values."""
+        return self._switched_off(self.partners)
+
+    def _switched_off(self, partners: Mapping[str, str]) -> dict[str, Idle]:
+        return {
+            name: Idle(f"it acts only where {partner} is not 0. Set {partner} too, or leave it out.", partner)
+            for name, partner in partners.items()
+            if getattr(self, partner) == 0
+        }
+
+    def but(self, **changes: Any) -> Self:
+        """A copy with other values for some parameters."""
+        return self.parse(self.model_dump(exclude_unset=True) | changes)
 
     @model_validator(mode="before")
     @classmethod
@@ -39,6 +64,11 @@ def _describe(fault: Mapping[str, Any]) -> str:
     if fault["type"] == "missing":
         return f"{place} is required."
     return f"{place} = {fault['input']!r}: {fault['msg']}."
+
+
+def read_settings(path: str | Path) -> dict[str, Any]:
+    """A TOML file that may name tasks, agents and circuits in Python files beside it."""
+    return beside(Path(path).parent, read_toml(path))
 
 
 def read_toml(path: str | Path) -> dict[str, Any]:

@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 from scipy.signal import lfilter
 
-from circuit.agents.pst import ValueModel, play
+from circuit.agents.game import play
+from circuit.agents.pst import ValueModel
+from circuit.paradigms.problem_solving.task import ProblemSolvingTask
 from circuit.recording.recording import Recording
-from circuit.tasks.pst import ProblemSolvingTask
 
 SEEN = "_time$|^(subject|session|problem|target|phase|choice|reward|outcome|common|forced)$"
 

@@ -17,8 +17,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from circuit.outputs import atomic_file, write_table
-from circuit.report.style import save_figure
-from circuit.report.tables import format_table
+from circuit.page.style import save_figure
+from circuit.page.tables import format_table
 
 RESULTS = Path(__file__).parents[1] / "results"
 

@@ -3,9 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from circuit.agents.two_step import Mixture, play
+from circuit.agents.game import play
+from circuit.paradigms.two_step.agent import Mixture
+from circuit.paradigms.two_step.task import TwoStepTask
 from circuit.recording.recording import Recording
-from circuit.tasks.two_step import TwoStepTask
 from experiments._planted import cells, drift, planted
 
 

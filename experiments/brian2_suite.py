@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from circuit.commands.parallel import cores
+from circuit.forks import cores
 from experiments._results import write_results
 
 # Brian2's own groups of tests: their markers, and the device's options. The last group selects its device by name.

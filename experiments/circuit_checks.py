@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from circuit.analysis.behaviour.summary import summarise
 from circuit.commands.parallel import simulate_each
 from circuit.simulation.config import resolve
+from experiments._agents import summarise
 from experiments._results import write_results
 from experiments._scores import decoding, firing
 

@@ -3,14 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from circuit.agents.pst import PRESETS, ValueModel, play
-from circuit.analysis.behaviour.summary import summarise
-from circuit.report.behaviour import plot_session
-from circuit.tasks.pst import ProblemSolvingTask
+import circuit
+from circuit.agents.game import play
+from circuit.agents.pst import ValueModel
+from circuit.paradigms.problem_solving.task import ProblemSolvingTask
+from experiments._agents import summarise
 from experiments._results import write_results
 
 rng, task = np.random.default_rng(0), ProblemSolvingTask()
-default = ValueModel().constants()
 
 
 def measure(trials):
@@ -34,8 +34,8 @@ conditions = {
     "default": {},
     "MV clamped at 0.25": {"clamp_mv": 0.25},
     "MV clamped at 1": {"clamp_mv": 1},
-    "strong-gain": PRESETS["strong-gain"],
-    "forgetting": PRESETS["forgetting"],
+    "strong-gain": ValueModel.presets["strong-gain"],
+    "forgetting": ValueModel.presets["forgetting"],
 }
 reference = [
     {"condition": name} | measure(play(task, ValueModel(**values), 300_000, rng).query("problem < 30_000"))
@@ -50,7 +50,7 @@ printed = {
 }
 errors = []
 for name, values in printed.items():
-    trials = pd.concat(play(task, default | values, 50, rng).assign(session=k) for k in range(1000))
+    trials = pd.concat(play(task, ValueModel.model_construct(**values), 50, rng).assign(session=k) for k in range(1000))
     first_errors = trials[(trials["reward"] == 0) & ~trials.duplicated(["session", "problem"])]
     errors.append(
         {
@@ -60,7 +60,7 @@ for name, values in printed.items():
         }
     )
 
-example = play(task, ValueModel(**PRESETS["forgetting"]), 100, rng)
+example = play(task, ValueModel(**ValueModel.presets["forgetting"]), 100, rng)
 write_results(
     "equations",
     "The behaviour of the equations",
@@ -68,11 +68,15 @@ write_results(
         "Contrast is the range of β·Q over the targets. It rises about fourfold from search to repetition whether "
         "or not MV is clamped, because Q itself spreads. So a rise in selectivity does not show gain modulation.",
         "As printed, eq. 1 unlearns the rewarded target, and eq. 4 lowers MV after errors. The figure is the "
-        "counterpart of the paper's figure 3, under the preset `forgetting`.",
+        "counterpart of the paper's figure 3, under the preset `forgetting`, with ω₁ fitted to its choices.",
     ],
     tables={
         "reference": ("30,000 problems in each condition", pd.DataFrame(reference)),
         "printed": ("The printed equations, over 1,000 sessions of 50 trials", pd.DataFrame(errors)),
     },
-    figures={"session": plot_session(example, example)},
+    figures={
+        "session": circuit.fit(
+            example, model=circuit.Model("true", ["omega1"], ValueModel.presets["forgetting"])
+        ).plot_session()
+    },
 )

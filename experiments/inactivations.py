@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 import circuit
-from circuit.report.style import AREA_COLOURS, figure
+from circuit.page.style import AREA_COLOURS, figure
 from experiments._results import write_results
 from experiments._scores import NO_UNITS
 

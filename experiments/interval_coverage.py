@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 import circuit
-from circuit.agents.pst import PRESETS, ValueModel, latents
-from experiments._agents import against_truth, monkey
+from circuit.agents.pst import ValueModel, latents
+from experiments._agents import against_truth, constants, monkey
 from experiments._results import write_results
 
 rng = np.random.default_rng(0)
@@ -14,7 +14,7 @@ INTERIOR = {"alpha": 0.6, "forgetting": 0.15, "shift": 0.4, "omega1": 6}
 RULES = {"full": {"model": "full"}, "partial-biases": {}, "--no-biases": {"biases": False}}
 CASES = [
     ("default", {}, 3000),
-    ("forgetting", PRESETS["forgetting"], 3000),
+    ("forgetting", ValueModel.presets["forgetting"], 3000),
     ("off the bounds", INTERIOR, 3000),
     ("default", {}, 500),
     ("off the bounds", INTERIOR, 500),
@@ -27,7 +27,7 @@ def log_likelihood(trials, model):
 
 
 def by_parameter(intervals, model, column):
-    rows = against_truth(intervals, dict.fromkeys(range(ANIMALS), model.constants()))
+    rows = against_truth(intervals, dict.fromkeys(range(ANIMALS), constants(model)))
     return rows.groupby("parameter", sort=False)[column]
 
 

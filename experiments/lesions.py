@@ -1,7 +1,7 @@
 """What does each part of the ACC–VTA–DLPFC circuit contribute to the problem-solving task?"""
 
 import circuit
-from circuit.report.style import figure
+from circuit.page.style import figure
 from experiments._results import write_results
 from experiments._scores import NO_UNITS
 

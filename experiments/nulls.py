@@ -5,8 +5,8 @@ import pandas as pd
 
 import circuit
 from circuit.analysis.behaviour.session import fit_session
-from circuit.analysis.designs import paper_design
 from circuit.analysis.regress import regress
+from circuit.paradigms.problem_solving.designs import paper_design
 from experiments._data import real_data
 from experiments._planted import behaviour, drift
 from experiments._results import write_results

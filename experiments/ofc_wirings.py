@@ -3,7 +3,7 @@
 import pandas as pd
 
 import circuit
-from circuit.report.style import figure
+from circuit.page.style import figure
 from experiments._results import write_results
 from experiments._scores import NO_UNITS
 

@@ -3,9 +3,9 @@
 import pandas as pd
 
 import circuit
-from circuit.analysis.prediction_selectivity import VALUE
 from circuit.commands.parallel import simulate_each
-from circuit.report.style import figure
+from circuit.page.style import figure
+from circuit.paradigms.problem_solving.prediction_selectivity import VALUE
 from circuit.simulation.config import resolve
 from experiments._results import write_results
 

@@ -4,10 +4,8 @@ import numpy as np
 import pandas as pd
 
 import circuit
-from circuit.analysis.behaviour.summary import summarise
 from circuit.commands.parallel import simulate_each
 from circuit.simulation.config import resolve
-from circuit.simulation.tasks import TASKS
 from experiments._results import write_results
 from experiments._scores import NO_UNITS
 from experiments.calibrate import relative_gain
@@ -20,6 +18,8 @@ OTHERS = {
         {"forgetting": 0.3, "floor": 0.3},
         {"forgetting": 0.3, "floor": 0.75},
         {"shift": 1},
+        {"reset": 0.5},
+        {"reset": 0},
         {"q0": [0.7, 0.4, 0.3, 0.2]},
         {"omega1": 3},
     ],
@@ -29,13 +29,13 @@ OTHERS = {
 
 def score(recording):
     config = circuit.Config.parse(recording.metadata["config"])
-    trials, agent = recording.trials, TASKS[config.task].agent
+    trials = recording.trials
     held = trials.filter(like="true_").rename(columns=lambda name: name.removeprefix("true_"))
-    if config.task == "pst" and config.model.clamp_mv is not None:
+    if getattr(config.model, "clamp_mv", None) is not None:
         held = held.drop(columns="mv")  # the clamp is on the cells, so the synapse that they ignore still learns
-    error = held - agent.latents(trials, config.model)[held.columns]
+    error = held - config.model.latents(trials, config.protocol)[held.columns]
     equations = circuit.simulate(config=config, level="equations", trials=50_000).trials
-    wanted, found = summarise(equations, config.task), summarise(trials, config.task)
+    wanted, found = config.protocol.summarise(equations), config.protocol.summarise(trials)
     shown = [name for name in found if name not in ("omissions", "model_free")]
     return {
         **{f"{name}{end}": each[name] for name in shown for end, each in (("", found), ("_equations", wanted))},
@@ -54,7 +54,7 @@ def table(task, level, settings, trials):
 
 
 def ends(task):
-    ranges = TASKS[task].circuit.RANGES
+    ranges = resolve(task).network.ranges
     return [{name: end} for name, bounds in ranges.items() for end in bounds if name != "floor"]  # it needs forgetting
 
 

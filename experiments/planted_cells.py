@@ -4,9 +4,10 @@ import numpy as np
 import pandas as pd
 
 import circuit
-from circuit.analysis.designs import POST, PRE, controlled_design
 from circuit.analysis.regress import regress
-from circuit.analysis.sessions import PAPER
+from circuit.analysis.units.design import PAPER
+from circuit.analysis.windows import POST, PRE
+from circuit.paradigms.problem_solving.designs import controlled_design
 from experiments._planted import behaviour, cells, drift, planted
 from experiments._results import write_results
 
@@ -41,7 +42,7 @@ def papers_labels(rng):
         trials = behaviour(600, seed)
         (session,) = circuit.analyze(planted(trials, *rates(trials, rng), seed)).sessions
         for window in (PRE, POST):
-            design, windows, _ = session.models[PAPER, window]
+            design, windows, _ = session.regressions[PAPER, window]
             table = regress(session.counts(*windows), *design, null="shuffle").table
             tables.append(table.assign(cell=session.units["area"].to_numpy()[table["unit"]], window=window))
     shares = pd.concat(tables).pivot_table("significant", ["cell", "window"], "variable", sort=False)

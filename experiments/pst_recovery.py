@@ -5,9 +5,9 @@ import pandas as pd
 
 import circuit
 from circuit.agents.pst import ValueModel
-from circuit.analysis.behaviour.models import MODELS
-from circuit.report.style import figure
-from experiments._agents import against_truth, monkey
+from circuit.page.style import figure
+from circuit.paradigms.problem_solving.fitting import MODELS
+from experiments._agents import against_truth, following, monkey
 from experiments._results import write_results
 
 rng = np.random.default_rng(0)
@@ -40,14 +40,13 @@ for trials, row in zip((500, 3000), panels, strict=True):
             }
         )
 
-models = MODELS["pst"][1:]  # first sessions have no biases, so there the default is the same as `full`
+models = MODELS[1:]  # first sessions have no biases, so there the default is the same as `full`
 names, winners = [model.name for model in models], []
 for model in models:
     animals = []
     for subject in range(PER_MODEL):
         values = draw() | {"forgetting": rng.uniform(0.1, 0.4), "floor": rng.uniform(0.3, 0.7)}
-        constants = model.constants("pst") | {name: values[name] for name in model.estimable(biased=False)}
-        animals.append(monkey(constants, TRIALS, rng, subject=subject))
+        animals.append(monkey(following(model, values), TRIALS, rng, subject=subject))
     table = circuit.fit(pd.concat(animals), model="full").comparison.set_index("model").groupby("subject")
     best = {"bic": table["bic"].idxmin(), "cv": table["cv_log_likelihood"].idxmax()}
     winners.append(pd.DataFrame(best).assign(generated=model.name))

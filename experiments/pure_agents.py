@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 import circuit
-from circuit.agents.two_step import Mixture
-from circuit.report.behaviour_history import plot_history
-from circuit.report.style import figure
+from circuit.page.style import figure
+from circuit.paradigms.two_step.agent import Mixture
+from circuit.paradigms.two_step.plots.history import plot_history
 from experiments._agents import rat
 from experiments._results import write_results
 

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 
 import circuit
-from circuit.analysis.behaviour.observed_task import observed_task
 from experiments._agents import against_truth, rat, rat_file
 from experiments._results import write_results
 
@@ -16,7 +15,8 @@ real = circuit.fit(rat_file(), model=MODEL)
 rows = []
 for name in real.estimates["subject"]:
     fit = real.select(name)
-    task, lengths = observed_task(fit.trials, "two-step"), fit.trials.query("choice >= 0").groupby("session").size()
+    task = fit.task.but(**fit.task.schedule_like(fit.trials))
+    lengths = fit.trials.query("choice >= 0").groupby("session").size()
     data = pd.concat(rat(fit.model, lengths, rng, task, subject=copy) for copy in range(COPIES))
     truth = dict.fromkeys(range(COPIES), fit.estimates)
     rows.append(against_truth(circuit.fit(data, model=MODEL).intervals, truth).assign(rat=name, trials=lengths.sum()))

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 import circuit
+from circuit.analysis.subsets import some_units
 from circuit.commands.analyze_result import Analysis
 from circuit.recording.recording import Recording
-from circuit.report.activity import some_units
 from circuit.report.timecourse import time_course_figure
 from experiments._results import write_results
 

@@ -1,6 +1,8 @@
 """Imports run one way."""
 
 import ast
+import re
+from collections import Counter
 from importlib.util import resolve_name
 from pathlib import Path
 
@@ -8,16 +10,14 @@ import pytest
 
 PACKAGE = Path(__file__).parents[1] / "circuit"
 # What each part may import, besides itself and the modules at the top of the package.
-MAY_IMPORT = {
-    "tasks": set(),
-    "agents": {"tasks"},
+ORDER = ["page", "tasks", "agents", "recording", "analysis", "report"]
+SIMULATING = {"page", "tasks", "agents", "engine"}
+MAY_IMPORT = {part: set(ORDER[:place]) for place, part in enumerate(ORDER)} | {
     "engine": set(),
-    "network": {"tasks", "agents", "engine"},
-    "recording": {"tasks"},
-    "simulation": {"tasks", "agents", "engine", "network", "recording"},
-    "analysis": {"tasks", "agents", "recording"},
-    "report": {"tasks", "agents", "recording", "analysis"},
-    "commands": {"tasks", "agents", "engine", "network", "recording", "simulation", "analysis", "report"},
+    "network": SIMULATING,
+    "simulation": {*SIMULATING, "network", "recording"},
+    "paradigms": {*ORDER, "network"},
+    "commands": {*ORDER, "engine", "network", "simulation", "paradigms"},
     "cli": {"commands", "recording", "simulation"},
 }
 
@@ -50,3 +50,32 @@ def test_part_imports_only_what_comes_before_it(part):
 def test_shared_modules_import_no_part():
     found = [(file.name, part) for file in PACKAGE.glob("[!_]*.py") for part in imported_parts(file)]
     assert found == [("device.py", "engine")]  # the engine's public name
+
+
+def test_no_paradigm_imports_another():
+    for file in PACKAGE.glob("paradigms/*/**/*.py"):
+        own = file.relative_to(PACKAGE).parts[1]
+        assert set(re.findall(r"circuit\.paradigms\.(\w+)", file.read_text(encoding="utf-8"))) <= {own}, file
+
+
+def nodes(kind):
+    for file in PACKAGE.rglob("*.py"):
+        yield from (
+            (file, node) for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))) if isinstance(node, kind)
+        )
+
+
+def test_no_code_asks_which_task_it_has():
+    def names_a_task(node):
+        return any(
+            isinstance(each, ast.Constant) and each.value in ("pst", "two-step", "bandit") for each in ast.walk(node)
+        )
+
+    assert [
+        (file.name, node.lineno) for file, node in nodes(ast.Compare) if names_a_task(node) and file.name != "stored.py"
+    ] == []  # which migrates old files
+
+
+def test_no_two_classes_share_a_name():
+    names = Counter(node.name for _, node in nodes(ast.ClassDef))
+    assert [name for name, count in names.items() if count > 1] == []

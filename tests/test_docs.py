@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.tutorials import write_files
+
 ROOT = Path(__file__).parents[1]
 TUTORIALS = sorted(ROOT.glob("docs/tutorials/*.md"))
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), *ROOT.glob("results/**/*.md")])
@@ -25,6 +27,7 @@ def python_of(page):
 @pytest.mark.parametrize("page", TUTORIALS, ids=name)
 def test_tutorial_runs_in_an_empty_folder(page, tmp_path, request, monkeypatch):
     code = python_of(page)
+    write_files(page, tmp_path)
     assert code.strip(), "a tutorial has Python blocks"
     if "CIRCUIT_DATA" in code:
         monkeypatch.setenv("CIRCUIT_DATA", str(request.getfixturevalue("data").resolve()))

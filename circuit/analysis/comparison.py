@@ -4,27 +4,31 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtr, stdtrit
 
-from circuit.analysis.behaviour.models import Model
+from circuit.analysis.behaviour.plan import ModelLike, fit_plan
 from circuit.analysis.behaviour.session import fit_session
-from circuit.analysis.behaviour.summary import summarise
 from circuit.analysis.holm import holm
 from circuit.analysis.nulls import ALPHA
-from circuit.analysis.verdict import Verdict
+from circuit.page.verdict import Verdict
+from circuit.recording.for_task import as_of_task
 from circuit.recording.recording import Recording
+from circuit.tasks.task import as_task
 
 CONTROL = "control"
 FEWEST_CHOICES = 50
 LARGEST_TIE = 0.1  # a change this small, such as one omission, can be the same in a few seeds by chance
 
 
-def measure(recording: Recording, task: str, model: str | Model | None = None) -> dict[str, float]:
-    """Behaviour, each area's mean rate and, for the two-step task, the fitted weights."""
-    trials = recording.trials
-    found = summarise(trials, task)
+def measure(recording: Recording, model: ModelLike = None) -> dict[str, float]:
+    """A simulation's behaviour, each area's mean rate, and the estimates of `model` or those that its task reports."""
+    trials, (_, task) = recording.trials, as_of_task(recording, as_task(recording.task_class), {})
+    found = task.summarise(trials)
     found["reaction_time"] = float((trials["choice_time"] - trials["stimulus_time"]).median())
-    if task == "two-step" and (trials["choice"] >= 0).sum() >= FEWEST_CHOICES:
-        estimates = fit_session(trials, task, model=model).estimates
-        found |= {name: value for name, value in estimates.items() if name.startswith("beta")}
+    plan = fit_plan(task)
+    names = plan.compared(free := plan.find(model).free) or (free if model else [])
+    if names and (trials["choice"] >= 0).sum() >= FEWEST_CHOICES:
+        found |= {
+            name: value for name, value in fit_session(trials, task, model=model).estimates.items() if name in names
+        }
     if "manipulated" in trials and not (marked := trials["manipulated"]).all():
         for name, rows in {"manipulated": marked, "next": marked.shift(fill_value=False)}.items():
             found[f"reward_rate_{name}_minus_other_trials"] = (

@@ -1,86 +1,75 @@
-"""How well each area's units, together, tell the model's variables and the choice."""
+"""How well each area's units, together, tell some variables."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 import pandas as pd
 
 from circuit.analysis.ridge import FOLDS, ridge_decode
+from circuit.analysis.windows import Window
 from circuit.recording.recording import Recording
-from circuit.tasks.pst import TARGETS
 
-__all__ = ["decode", "ridge_decode"]
-
-VALUES = {f"Q{target}": f"q_{target}" for target in range(TARGETS)} | {"MV": "mv"}
-WINDOWS = {
-    "values": ("stimulus_time", -0.5, 0.5),
-    "RPE": ("feedback_time", 0.0, 0.5),
-    "choice": ("choice_time", -0.5, 0.0),
-}
-PHASES = ("all", "search", "repetition")
 ROTATIONS = 19  # an unrelated variable beats the best of 19 about once in 20
 FEWEST_TRIALS = 40
 COLUMNS = ["area", "phase", "variable", "measure", "score", "chance", "units", "trials", "note"]
 
 
-def decode(recording: Recording, latents: pd.DataFrame, seed: int = 0) -> pd.DataFrame:
-    """Decode each Q, MV, RPE and the choice from each area of one problem-solving session.
-
-    Q and MV come from 0.5 s either side of `stimulus_time`, RPE from the 0.5 s after `feedback_time`, and the choice
-    from the 0.5 s before `choice_time`. Folds hold whole, contiguous problems. Omissions are left out.
+def decode(
+    recording: Recording,
+    targets: Mapping[Window, dict[str, np.ndarray]],
+    phases: Mapping[str, np.ndarray],
+    groups: np.ndarray,
+    seed: int = 0,
+) -> pd.DataFrame:
+    """Decode variables from each area of one session.
 
     Parameters
     ----------
     recording
-        One session, with spike times. A variable whose time column is absent gets a note instead of a score.
-    latents
-        A row per trial, with `q_0` to `q_3`, `mv` and `rpe`.
+        With spike times. A variable whose time column is absent gets a note instead of a score.
+    targets
+        For each window, the variables to decode from it. One named "choice" is a category, and has its own window.
+    phases
+        The sets of trials to decode within.
+    groups
+        A label for each trial. Folds hold whole, contiguous groups.
     seed
         Chooses the rotations that give `chance`.
 
     Returns
     -------
     pandas.DataFrame
-        A row per `area`, `phase` (all, search or repetition) and `variable` (Q0 to Q3, MV, RPE, choice). `score` is
-        the `measure` on held-out trials: Pearson's r, or balanced accuracy for the choice. `chance` is the best score
-        of 19 rotations of the variable against the counts. Where `score` is NaN, `note` says why.
+        A row per `area`, `phase` and `variable`. `score` is the `measure` on held-out trials: Pearson's r, or balanced
+        accuracy for the choice. `chance` is the best score of 19 rotations of the variable against the counts. Where
+        `score` is NaN, `note` says why.
     """
-    recording.require("problem", "phase", "choice")
-    trials, rng = recording.trials, np.random.default_rng(seed)
-    choice, problem, areas = trials["choice"].to_numpy(), trials["problem"].to_numpy(), recording.units["area"]
-    targets = {
-        "values": {name: latents[column].to_numpy(float) for name, column in VALUES.items()},
-        "RPE": {"RPE": latents["rpe"].to_numpy(float)},
-        "choice": {"choice": choice},
-    }
-    rows = []
-    for kind, (align, start, stop) in WINDOWS.items():
+    trials, areas, rng, rows = recording.trials, recording.units["area"], np.random.default_rng(seed), []
+    for (align, start, stop), variables in targets.items():
         timed = align in trials
         counts = recording.count(align, start, stop) if timed else np.full((len(trials), len(areas)), np.nan)
         for area in areas.unique():
             local = counts[:, (areas == area).to_numpy()]
-            usable = (choice >= 0) & np.isfinite(local).any(axis=1)
-            for phase in PHASES:
-                keep = usable if phase == "all" else usable & (trials["phase"] == phase).to_numpy()
+            for phase, among in phases.items():
+                keep = among & np.isfinite(local).any(axis=1)
                 labels = {"area": area, "phase": phase, "units": local.shape[1], "trials": keep.sum()}
-                for row in _scores(local[keep], {k: v[keep] for k, v in targets[kind].items()}, problem[keep], rng):
+                for row in _scores(local[keep], {k: v[keep] for k, v in variables.items()}, groups[keep], rng):
                     rows.append(labels | row | ({} if timed else {"note": f"no {align} column"}))
     return pd.DataFrame(rows, columns=COLUMNS)
 
 
 def _scores(
-    counts: np.ndarray, variables: dict[str, np.ndarray], problem: np.ndarray, rng: np.random.Generator
+    counts: np.ndarray, variables: dict[str, np.ndarray], groups: np.ndarray, rng: np.random.Generator
 ) -> Iterator[dict]:
     categorical, trials = "choice" in variables, len(counts)
     measure = "balanced accuracy" if categorical else "r"
-    if trials < FEWEST_TRIALS or len(set(problem)) < FOLDS:
+    if trials < FEWEST_TRIALS or len(set(groups)) < FOLDS:
         yield from ({"variable": name, "measure": measure, "note": "too few trials"} for name in variables)
         return
     values = np.column_stack(list(variables.values()))
     targets = (values == np.unique(values)).astype(float) if categorical else values
     shifts = np.append(0, rng.choice(np.arange(trials // 10, trials - trials // 10), ROTATIONS, replace=False))
     rotated = targets[(np.arange(trials)[:, None] + shifts) % trials]
-    predicted = ridge_decode(counts, rotated.reshape(trials, -1), problem).reshape(rotated.shape)
+    predicted = ridge_decode(counts, rotated.reshape(trials, -1), groups).reshape(rotated.shape)
     scores = _balanced_accuracy(predicted, rotated) if categorical else _correlation(predicted, rotated)
     for name, score, spread in zip(variables, scores.T, np.ptp(values, axis=0), strict=True):
         found = {"score": score[0], "chance": score[1:].max(), "note": ""} if spread > 1e-6 else {"note": "constant"}

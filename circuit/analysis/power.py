@@ -1,47 +1,47 @@
-"""How often the two ensemble tests reject, in experiments of each size cut from long recordings."""
+"""How often some tests find their effect, in experiments of each size cut from long recordings."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 from scipy.special import betaincinv, ndtri
 
-from circuit.analysis.gain import gain_slopes, gain_test
-from circuit.analysis.nulls import ALPHA, find_null
-from circuit.analysis.prediction_selectivity import selectivity_prediction, unit_selectivity
-from circuit.analysis.sessions import prepare_sessions
-from circuit.analysis.verdict import Verdict
+from circuit.analysis.finding import Finding
+from circuit.analysis.nulls import find_null
+from circuit.analysis.units.sessions import prepare_sessions
+from circuit.analysis.units.study import UnitStudy
+from circuit.page.verdict import Verdict
 from circuit.recording.recording import Recording
 
-LEVELS = {"selectivity rise": ALPHA / 2, "gain modulation": ALPHA}  # for a one-sided p
-TESTS = tuple(LEVELS)
 WANTED = 0.8
 MOST_CUTS = 4  # stretches of trials, and sets of units, that one recording gives for one size
 SIZE = ["test", "units", "trials"]
 
 
-def experiments(recording: Recording, units: Sequence[int], trials: Sequence[int], seed: int = 0) -> pd.DataFrame:
-    """Test prediction 2 and gain, as `analyze` does, on disjoint stretches of trials and sets of these DLPFC units.
+def experiments(
+    recording: Recording, tests: Mapping[str, type[Finding]], units: Sequence[int], trials: Sequence[int], seed: int = 0
+) -> pd.DataFrame:
+    """Make the tests, as `analyze` does, on disjoint stretches of trials and sets of these units.
 
     Each stretch gets its own fit, as a session of that length would. Returns a row per `test`, `units`, `trials`,
-    `stretch` and set of units, with the one-sided `p`, its normal score `z`, and whether the effect was `detected`.
-    A test that cannot be made detects nothing, and its `z` is 0.
+    `stretch` and set of units, with the one-sided `p`, its normal score `z`, whether the effect was `detected`, and
+    the `level` that p must reach. A test that cannot be made, or that gives no p, has a `z` of 0.
     """
     order, rows = np.random.default_rng(seed).permutation(len(recording.units)), []
     for length in trials:
         for stretch, own in enumerate(_cuts(np.arange(len(recording.trials)), length)):
             part = replace(recording, trials=recording.trials.iloc[own].reset_index(drop=True))
-            (session,) = prepare_sessions([part], [], None, find_null(None), seed)
-            indices, slopes = unit_selectivity(session), gain_slopes(session.recording, session.latents)
-            for size in units:
-                for members in _cuts(order, size):
-                    rise = selectivity_prediction([indices.of_units(members)], session.measure).rise_p()
-                    gain = gain_test([slopes[slopes["unit"].isin(part.units["unit"].iloc[members])]])["p_gain"].min()
-                    rows += [(test, size, length, stretch, p) for test, p in zip(TESTS, (rise, gain), strict=True)]
-    table = pd.DataFrame(rows, columns=[*SIZE, "stretch", "p"]).astype({"p": float})
-    z = -ndtri(table["p"].fillna(0.5).clip(1e-12, 1 - 1e-12))
-    return table.assign(detected=table["p"] <= table["test"].map(LEVELS), z=z)
+            study = UnitStudy(prepare_sessions([part], [], None, find_null(None), seed), progress=False)
+            for test, kind in tests.items():
+                detect = kind(study).detector()
+                rows += [
+                    (test, size, length, stretch, kind.level, *detect(each))
+                    for size in units
+                    for each in _cuts(order, size)
+                ]
+    table = pd.DataFrame(rows, columns=[*SIZE, "stretch", "level", "p", "detected"]).astype({"p": float})
+    return table.assign(z=-ndtri(table["p"].fillna(0.5).clip(1e-12, 1 - 1e-12)))
 
 
 def _cuts(items: np.ndarray, size: int) -> Iterator[np.ndarray]:
@@ -55,12 +55,18 @@ def detection_rates(outcomes: Sequence[pd.DataFrame]) -> pd.DataFrame:
     """
     pooled = pd.concat(outcomes, keys=range(len(outcomes)), names=["recording"]).reset_index("recording")
     each = pooled.groupby([*SIZE, "recording", "stretch"], sort=False)
-    means = each[["detected", "z"]].mean().assign(sets=each.size()).groupby(SIZE)
-    table = means.agg(rate=("detected", "mean"), z=("z", "mean"), experiments=("sets", "sum"), stretches=("z", "size"))
+    means = each[["detected", "z", "level"]].mean().assign(sets=each.size()).groupby(SIZE)
+    table = means.agg(
+        rate=("detected", "mean"),
+        z=("z", "mean"),
+        experiments=("sets", "sum"),
+        stretches=("z", "size"),
+        level=("level", "first"),
+    )
     hits, misses = table["rate"] * table["stretches"], (1 - table["rate"]) * table["stretches"]
     table.insert(1, "low", betaincinv(hits + 0.5, misses + 0.5, 0.025).clip(upper=table["rate"]))
     table.insert(2, "high", betaincinv(hits + 0.5, misses + 0.5, 0.975).clip(lower=table["rate"]))
-    return table.reindex(TESTS, level="test").reset_index()
+    return table.reindex(pooled["test"].unique(), level="test").reset_index()
 
 
 def trials_needed(table: pd.DataFrame) -> pd.DataFrame:
@@ -77,7 +83,7 @@ def trials_needed(table: pd.DataFrame) -> pd.DataFrame:
             rows.append((test, units, sizes["trials"][holds[::-1]].min(), 1))
         else:
             z = longest["z"] if longest["z"] * np.sqrt(longest["stretches"]) >= 2 else np.nan
-            sessions = np.ceil(((ndtri(WANTED) - ndtri(LEVELS[test])) / z) ** 2)
+            sessions = np.ceil(((ndtri(WANTED) - ndtri(longest["level"])) / z) ** 2)
             rows.append((test, units, longest["trials"], np.maximum(sessions, 2)))
     return pd.DataFrame(rows, columns=[*SIZE, "sessions"])
 
@@ -89,7 +95,8 @@ def power_verdict(rows: pd.DataFrame) -> Verdict:
     row = rows.iloc[-1] if enough.empty else enough.loc[(enough["units"] * enough["trials"]).idxmin()]
     found = (
         f"{row['units']} units and {row['trials']:,} trials detect it in {row['power']:.0%} of experiments (95% "
-        f"interval {row['low']:.0%} to {row['high']:.0%}), and in {row['clamped']:.0%} with MV clamped."
+        f"interval {row['low']:.0%} to {row['high']:.0%})"
+        + ("." if np.isnan(row["clamped"]) else f", and in {row['clamped']:.0%} with MV clamped.")
     )
     if enough.empty:
         return Verdict("Needs more", found)

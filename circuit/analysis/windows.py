@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from circuit.analysis.designs import POST, PRE
 from circuit.errors import InputError
 from circuit.recording.recording import Recording
 
+PRE, POST = "pre_feedback", "post_feedback"
 LONGEST_REACH = 60.0  # s from the event; more is almost surely milliseconds
 
 

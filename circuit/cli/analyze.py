@@ -3,15 +3,19 @@ from typing import Annotated
 
 import typer
 
+from circuit.cli import settings as s
 from circuit.cli.columns import Column, ColumnsFile, Recode, mapping
 
 
 def analyze(
     data: Annotated[list[Path], typer.Argument(metavar="DATA...", help="NWB files or folders of tables, to pool.")],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the tables and the report.")],
+    task: s.TaskOfData = None,
     model: Annotated[
         str | None, typer.Option(metavar="NAME", help="The model that is fitted to the choices, as for `circuit fit`.")
     ] = None,
+    set: s.Held = None,
+    analysis: s.Analyses = None,
     regressors: Annotated[
         str | None, typer.Option(metavar="A,B,C", help="Trial columns to use, instead of the task's fitted model.")
     ] = None,
@@ -39,7 +43,10 @@ def analyze(
     summary = analyze(
         data,
         out=out,
+        task=task,
         model=model,
+        set=s.assignments(set),
+        analyses=analysis or (),
         regressors=regressors,
         align=align,
         window=window,

@@ -14,6 +14,9 @@ def compare(
     clamp_mv: s.ClampMV = None,
     seeds: Annotated[int, typer.Option(metavar="N", help="Sessions in each condition, counted up from --seed.")] = 5,
     task: s.Task = None,
+    agent: s.Agent = None,
+    circuit: s.Circuit = None,
+    model: Annotated[str | None, typer.Option(metavar="NAME", help="Also fit this model to each session.")] = None,
     level: s.Level = None,
     trials: s.Trials = None,
     seed: s.Seed = None,
@@ -22,11 +25,18 @@ def compare(
     set: s.Set = None,
 ) -> None:
     """Set a manipulation beside its control, with intervals over seeds."""
-    options = {"set": s.assignments(set), **s.interventions(silence, stimulate, scale, clamp_mv)}
+    options = {
+        "agent": agent,
+        "circuit": circuit,
+        "model": model,
+        "set": s.assignments(set),
+        **s.interventions(silence, stimulate, scale, clamp_mv),
+    }
 
     from circuit.commands.compare import compare
 
-    compare(
+    result = compare(
         seeds=seeds, task=task, level=level, trials=trials, seed=seed, preset=preset, config=config, out=out, **options
     )
+    print(result)
     print(f"Report: {out / 'report.html'}")

@@ -3,27 +3,26 @@ from typing import Annotated
 
 import typer
 
+from circuit.cli import settings as s
 from circuit.cli.columns import Column, ColumnsFile, Recode, mapping
-from circuit.cli.settings import assignments
 
 
 def fit(
     data: Annotated[list[Path], typer.Argument(metavar="DATA...", help="NWB files, trials tables or folders.")],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the tables and the report.")],
-    task: Annotated[
-        str | None, typer.Option(metavar="pst|two-step", help="By default, the task that the columns show.")
-    ] = None,
+    task: s.TaskOfData = None,
     model: Annotated[
         str | None,
         typer.Option(
             metavar="NAME",
-            help="PST: partial-biases (default), full, constant-beta, no-forgetting, no-reset or win-stay-lose-shift. "
-            "Two-step: any of mb (or mb1), mf, csus, persev and bias, joined by +; by default all five.",
+            help="PST: partial-biases (default), full, constant-beta, no-forgetting, no-reset, partial-reset or "
+            "win-stay-lose-shift. "
+            "Two-step: any of mb (or mb1), mf, csus, persev and bias, joined by +; by default all five. "
+            "Bandit: q-learning (default), with any of +two-rates, +forgetting, +stickiness and +bias; or "
+            "meta-learning, with +steps or +forgetting. Or an agent of your own, as my_file.py:Name.",
         ),
     ] = None,
-    set: Annotated[
-        list[str] | None, typer.Option(metavar="KEY=VALUE", help="Hold a parameter at a value. Repeatable.")
-    ] = None,
+    set: s.Held = None,
     compare: Annotated[bool, typer.Option(help="Compare with the task's other models.")] = True,
     biases: Annotated[bool, typer.Option(help="PST: take spatial biases from the previous session.")] = True,
     condition: Annotated[
@@ -32,6 +31,10 @@ def fit(
     baseline: Annotated[
         str | None, typer.Option(metavar="VALUE", help="The condition that changes are measured from.")
     ] = None,
+    across_days: Annotated[
+        bool, typer.Option("--across-days", help="Follow the parameters over sessions, and forecast each session.")
+    ] = False,
+    analysis: s.Analyses = None,
     seed: Annotated[int, typer.Option(metavar="S", help="Two-step: for the fitted model's simulated rats.")] = 0,
     columns: ColumnsFile = None,
     column: Column = None,
@@ -45,11 +48,13 @@ def fit(
         out=out,
         task=task,
         model=model,
-        set=assignments(set),
+        set=s.assignments(set),
         compare=compare,
         biases=biases,
         condition=condition,
         baseline=baseline,
+        across_days=across_days,
+        analyses=analysis or (),
         seed=seed,
         columns=mapping(columns, column, recode),
     )

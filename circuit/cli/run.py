@@ -10,6 +10,7 @@ def run(
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the recordings and the report.")] = Path(
         "out"
     ),
+    circuit: s.Circuit = None,
     level: s.Level = None,
     trials: s.Trials = None,
     seed: s.Seed = None,
@@ -22,7 +23,7 @@ def run(
 
     from circuit.commands.run import run
 
-    result = run(out, level=level, trials=trials, seed=seed, preset=preset, config=config, set=values)
+    result = run(out, circuit=circuit, level=level, trials=trials, seed=seed, preset=preset, config=config, set=values)
     for name, verdict in result.summary["verdicts"].items():
         print(f"{name.replace('_', ' ').capitalize()}: {verdict['label']}. {verdict['text']}")
     print(f"Report: {out / 'report.html'}")

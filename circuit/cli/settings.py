@@ -16,7 +16,16 @@ def _repeated(flag: str, metavar: str, help: str) -> Any:
     return typer.Option(flag, metavar=metavar, help=help)
 
 
-Task = Annotated[str | None, typer.Option(metavar="pst|two-step", help="[default: pst]")]
+_OWN = "or your own, as my_file.py:Name."
+Task = Annotated[str | None, typer.Option(metavar="NAME", help=f"pst (default), two-step, bandit, {_OWN}")]
+Agent = Annotated[str | None, typer.Option(metavar="NAME", help=f"The task's (default), q-learning, {_OWN}")]
+Circuit = Annotated[str | None, typer.Option(metavar="NAME", help=f"The task's (default), {_OWN}")]
+TaskOfData = Annotated[
+    str | None,
+    typer.Option("--task", metavar="NAME", help=f"The one that the data show (default), pst, two-step, bandit, {_OWN}"),
+]
+Analyses = Annotated[list[str] | None, _repeated("--analysis", "FILE.py:NAME", "An analysis of your own. Repeatable.")]
+Held = Annotated[list[str] | None, _repeated("--set", "KEY=VALUE", "Hold a parameter at a value. Repeatable.")]
 Level = Annotated[str | None, typer.Option(metavar="equations|rate|spiking", help="[default: spiking]")]
 Trials = Annotated[int | None, typer.Option(metavar="N", help="Trials in a session. [default: 500; for run, 1000]")]
 Seed = Annotated[int | None, typer.Option(metavar="S", help="The same seed gives the same spikes. [default: 0]")]
@@ -24,7 +33,8 @@ Preset = Annotated[str | None, typer.Option(metavar="NAME", help="Named model pa
 ConfigFile = Annotated[Path | None, typer.Option("--config", metavar="FILE.toml", help="Overrides the preset.")]
 Set = Annotated[list[str] | None, _repeated("--set", "KEY=VALUE", "One parameter, as in alpha=0.5. Repeatable.")]
 Silence = Annotated[
-    list[str] | None, _repeated("--silence", "AREA[=FRACTION]", f"Silence an area or population. {_WHEN}")
+    list[str] | None,
+    _repeated("--silence", "AREA[=FRACTION]", f"Silence an area, a population, or one pool: ACC.value[2]. {_WHEN}"),
 ]
 Stimulate = Annotated[list[str] | None, _repeated("--stimulate", "AREA=HZ", "Add firing. Takes @ and % too.")]
 Scale = Annotated[

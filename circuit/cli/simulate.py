@@ -10,6 +10,8 @@ from circuit.cli import settings as s
 def simulate(
     out: Annotated[Path, typer.Option(metavar="FILE.nwb", help="The recording to write.")],
     task: s.Task = None,
+    agent: s.Agent = None,
+    circuit: s.Circuit = None,
     level: s.Level = None,
     trials: s.Trials = None,
     seed: s.Seed = None,
@@ -27,7 +29,12 @@ def simulate(
     recode: names.Recode = None,
 ) -> None:
     """Simulate one session: by default, 500 trials of the spiking circuit."""
-    options = {"set": s.assignments(set), **s.interventions(silence, stimulate, scale, clamp_mv)}
+    options = {
+        "agent": agent,
+        "circuit": circuit,
+        "set": s.assignments(set),
+        **s.interventions(silence, stimulate, scale, clamp_mv),
+    }
     options["columns"] = names.mapping(columns, column, recode)
 
     from circuit.commands.simulate import simulate

@@ -1,17 +1,22 @@
 """Analyse the units of one recording or many."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
-from circuit.analysis.behaviour.models import Model
+from circuit.analysis.behaviour.plan import ModelLike
+from circuit.analysis.finding import FindingLike, find_findings
 from circuit.analysis.nulls import find_null
-from circuit.analysis.sessions import prepare_sessions
+from circuit.analysis.units.sessions import prepare_sessions
 from circuit.analysis.windows import chosen_window
 from circuit.commands.analyze_result import Analysis
 from circuit.errors import InputError
 from circuit.outputs import check_writable
 from circuit.recording.columns import ColumnMapping
 from circuit.recording.load import Source, load_all
+from circuit.report.coding import CodingFound
+from circuit.report.timecourse import TimeCourses
+from circuit.tasks.task import TaskLike
 
 MOST_REGRESSORS = 50
 
@@ -20,7 +25,10 @@ def analyze(
     data: Source | Iterable[Source],
     *,
     out: str | Path | None = None,
-    model: str | Model | None = None,
+    task: TaskLike = None,
+    model: ModelLike = None,
+    set: Mapping[str, Any] | None = None,
+    analyses: FindingLike | Iterable[FindingLike] = (),
     regressors: str | Sequence[str] | None = None,
     align: str | None = None,
     window: tuple[float, float] | None = None,
@@ -38,8 +46,10 @@ def analyze(
         One recording or many, to pool: files, folders or Recordings.
     out
         A folder for the tables and the report.
-    model
-        The model that is fitted to the choices, as for `fit`.
+    task, model, set
+        The task, the model that is fitted to the choices, and values to hold, as for `fit`.
+    analyses
+        Further `Finding` classes to work out from the units.
     regressors
         Trial columns to regress on, as a list or joined by commas. By default, the task's model is fitted to the
         choices and its variables are used.
@@ -76,7 +86,9 @@ def analyze(
         check_writable(
             out, folder=True, inputs=sources, writes=["units.csv", "proportions.csv", "areas.csv", "summary.json"]
         )
-    result = Analysis(prepare_sessions(load_all(sources, columns), *settings, seed, model), glm, progress)
+    further = find_findings(analyses)
+    sessions = prepare_sessions(load_all(sources, columns), *settings, seed, model, task, set)
+    result = Analysis(sessions, glm, progress, [*(sessions[0].plan.findings or [CodingFound]), TimeCourses], further)
     if out is not None:
         result.write(out)
     return result

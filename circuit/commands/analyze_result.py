@@ -10,54 +10,92 @@ from typing import Any
 import pandas as pd
 from matplotlib.axes import Axes
 
-from circuit.analysis.coding_verdict import coding_verdict
-from circuit.analysis.gain_verdict import gain_verdict
-from circuit.analysis.sessions import PAPER
-from circuit.analysis.study import Study
-from circuit.analysis.timecourse import by_area
+from circuit.analysis.units.design import PAPER
+from circuit.analysis.units.study import UnitStudy
 from circuit.errors import InputError, unknown
-from circuit.outputs import atomic_folder, write_json, write_table
-from circuit.report import (
-    activity,
-    analysis,
-    coding,
-    decoding,
-    examples,
-    gain,
-    pokes,
-    prediction_mv,
-    prediction_selectivity,
-    timecourse,
-)
+from circuit.outputs import atomic_folder, safe_name, write_json, write_table
+from circuit.page.document import Section, write_report
+from circuit.page.notebook import card
+from circuit.page.verdict import Verdict
+from circuit.paradigms.problem_solving.findings import Decoding, Gain, MVSteps, SelectivityRise
+from circuit.paradigms.problem_solving.plots import decoding, gain, prediction_mv, prediction_selectivity
+from circuit.paradigms.problem_solving.prediction_mv import MVPrediction
+from circuit.paradigms.problem_solving.prediction_selectivity import SelectivityPrediction
+from circuit.paradigms.two_step.plots import pokes
+from circuit.paradigms.two_step.poke_indices import UnitIndices
+from circuit.paradigms.two_step.unit_tests import HistoryIndices
+from circuit.report import activity, analysis, coding, examples, timecourse
 from circuit.report.behaviour import plot_session
-from circuit.report.page import Section, write_report
+
+_PST, _TWO_STEP = (f"a recording of the {task!r} task, analysed without regressors" for task in ("pst", "two-step"))
+_TIMED = "spike times, and not only counts"
 
 
-class Analysis(Study):
+class Analysis(UnitStudy):
     """The results of `circuit.analyze`. Tables are DataFrames, and each plot method takes `ax` and returns it.
 
     A result is computed when it is first used, so a script that reads only `selectivity_tests` and `gain` pays for
     nothing else.
     """
 
+    def _repr_html_(self) -> str:
+        main = self.proportions[self.proportions["design"] != PAPER]
+        shares = main.pivot_table("share", ["window", "variable"], "area", sort=False).rename_axis(columns=None)
+        return card(
+            analysis.title(self), analysis.lead(self), {"Share of units that are significant": shares}, self.verdicts
+        )
+
+    @cached_property
+    def verdicts(self) -> dict[str, Verdict]:
+        """The conclusions that the report prints."""
+        return self._verdicts_of_findings()
+
+    @property
+    def time_course(self) -> pd.DataFrame:
+        """What each variable explains alone, for each unit in sliding windows."""
+        return self._result_of(timecourse.TimeCourses, _TIMED)
+
+    @property
+    def mv_prediction(self) -> MVPrediction:
+        """Prediction 1, on held-out problems."""
+        return self._result_of(MVSteps, _PST)
+
+    @property
+    def selectivity_prediction(self) -> SelectivityPrediction:
+        """Prediction 2: each unit's selectivity, and the tests of the ensembles."""
+        return self._result_of(SelectivityRise, _PST)
+
+    @property
+    def selectivity(self) -> pd.DataFrame:
+        """A row per unit: the table in selectivity.csv."""
+        return self.selectivity_prediction.units
+
+    @property
+    def selectivity_tests(self) -> pd.DataFrame:
+        """A row per area and ensemble: the mean index and its tests."""
+        return self.selectivity_prediction.tests
+
+    @property
+    def gain(self) -> pd.DataFrame:
+        """A row per area: whether the slope of firing on Q falls as MV rises."""
+        return self._result_of(Gain, _PST)
+
+    @property
+    def decoding(self) -> pd.DataFrame:
+        """Cross-validated decoding of Q, MV, RPE and choice, from each area in each phase of each session."""
+        return self._result_of(Decoding, f"{_PST}, with {_TIMED}")
+
+    @property
+    def indices(self) -> UnitIndices:
+        """Each two-step unit's model-based and model-free index, and the tests of the ensembles."""
+        return self._result_of(HistoryIndices, _TWO_STEP)
+
     @cached_property
     def summary(self) -> dict[str, Any]:
         """The settings, verdicts and ensemble tests: what summary.json holds."""
         first = self.sessions[0]
         tables = {"sessions": self.trials, "proportions": self.proportions, "areas": self.areas}
-        verdicts = {}
-        if self.task == "pst":
-            tables |= {"mv": self.mv_prediction.tests, "selectivity": self.selectivity_tests, "gain": self.gain}
-            verdicts = {
-                "prediction_1": self.mv_prediction.verdict,
-                "prediction_2": self.selectivity_prediction.verdict,
-                "gain": gain_verdict(self.gain),
-            }
-        else:
-            verdicts = {"coding": coding_verdict(self.proportions)}
-        if self.task == "two-step":
-            tables["indices"] = self.indices.tests
-            verdicts["indices"] = self.indices.verdict
+        tables |= {name: table for each in self.findings.values() for name, table in each.summary().items()}
         return {
             "task": self.task,
             "null": first.null.name,
@@ -66,20 +104,14 @@ class Analysis(Study):
             "n_trials": int(self.trials["analysed"].sum()),
             "n_trials_left_out": int((self.trials["trials"] - self.trials["analysed"]).sum()),
             "notes": analysis.notes(self),
-            "verdicts": {name: asdict(verdict) for name, verdict in verdicts.items()},
+            "verdicts": {name: asdict(verdict) for name, verdict in self.verdicts.items()},
             **{name: table.to_dict("records") for name, table in tables.items()},
             "versions": {name: version(name) for name in ("circuit", "numpy", "scipy", "pandas")},
         }
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """The tables that `write` saves, by the names of their files."""
-        tables = {"units": self.units, "proportions": self.proportions, "areas": self.areas}
-        if self.task == "pst":
-            tables |= {"selectivity": self.selectivity, "gain": self.gain}
-            tables |= {"decoding": self.decoding} if self.timed else {}
-        if self.task == "two-step":
-            tables["unit_indices"] = self.indices.units
-        return tables | ({"time_course": by_area(self.time_course)} if self.timed else {})
+        return self._with_findings_tables({"units": self.units, "proportions": self.proportions, "areas": self.areas})
 
     def sections(self) -> list[Section]:
         """The parts of the report, verdicts first."""
@@ -100,16 +132,16 @@ class Analysis(Study):
         page = analysis.sections(self) if sections is None else sections
         with atomic_folder(folder, inputs=[each.recording for each in self.sessions]) as new:
             for name, table in self.tables().items():
-                write_table(table, new / f"{name}.csv")
+                write_table(table, new / f"{safe_name(name)}.csv")
             write_json(self.summary, new / "summary.json")
             write_report(new, title or analysis.title(self), page, analysis.lead(self) if lead is None else lead)
         return Path(folder)
 
     def plot_behaviour(self, session: int = 0, ax: Axes | None = None) -> Axes:
         """100 trials of choices and the fitted values."""
-        if self.task is None:
+        if (fit := self.sessions[session].fit) is None:
             raise InputError("No model was fitted, so there are no values to plot. Analyse without regressors.")
-        return plot_session(self.sessions[session].recording.trials, self.sessions[session].latents, ax)
+        return plot_session(fit, ax)
 
     def plot_raster(self, align: str = "feedback_time", session: int = 0, ax: Axes | None = None) -> Axes:
         """Spikes of a sample of each area's units, with a line at each event."""
@@ -126,7 +158,7 @@ class Analysis(Study):
             _one_of("design", design, self.units["design"]),
             _one_of("window", window, self.units["window"]),
         )
-        return coding.plot_proportions(self.proportions, design, window, ax)
+        return coding.plot_proportions(self.proportions, design, window, ax, self.plan.examples)
 
     def plot_null(self, ax: Axes | None = None) -> Axes:
         """The distribution of the p values, beside those that shuffling gives."""

@@ -10,14 +10,15 @@ from typing import Any
 import pandas as pd
 from matplotlib.axes import Axes
 
-from circuit.analysis.behaviour.models import Model, find_model
+from circuit.analysis.behaviour.plan import ModelLike, fit_plan
 from circuit.analysis.comparison import CONTROL, contrast, measure, verdicts
-from circuit.analysis.verdict import Verdict
 from circuit.commands.parallel import simulate_each
 from circuit.errors import InputError, unknown
 from circuit.outputs import atomic_folder, check_writable, write_json, write_table
+from circuit.page.document import write_report
+from circuit.page.notebook import card
+from circuit.page.verdict import Verdict
 from circuit.report import comparison
-from circuit.report.page import write_report
 from circuit.simulation.conditions import count_seeds, vary
 from circuit.simulation.config import Config, configure, resolve, task_of
 from circuit.simulation.settings import Settings
@@ -25,13 +26,20 @@ from circuit.simulation.settings import Settings
 MOST_SEEDS = 1000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Comparison:
     """`runs` has a row per condition and seed; `table` has each measure's mean and change, with 95% intervals."""
 
     runs: pd.DataFrame
     table: pd.DataFrame
     configs: dict[str, Config]
+
+    def __repr__(self) -> str:
+        return "\n".join(f"{name}: {each.label}. {each.text}" for name, each in self.verdicts.items())
+
+    def _repr_html_(self) -> str:
+        shown = self.table[["measure", "condition", "mean", "change", "change_low", "change_high", "holm_p"]]
+        return card("A circuit experiment", tables={"Means and changes": shown}, verdicts=self.verdicts)
 
     @property
     def verdicts(self) -> dict[str, Verdict]:
@@ -59,7 +67,7 @@ def compare(
     conditions: Mapping[str, Mapping[str, Any]] | None = None,
     *,
     seeds: int | Sequence[int] = 5,
-    model: str | Model | None = None,
+    model: ModelLike = None,
     out: str | os.PathLike | None = None,
     progress: bool | None = None,
     **settings: Any,
@@ -74,12 +82,12 @@ def compare(
     seeds
         How many seeds, counted up from `seed`; or a list of them.
     model
-        The model that is fitted to two-step sessions.
+        A model to fit to each session, whose estimates are then compared too. Two-step sessions always get one.
     out
         A folder for the tables and the report.
     **settings
-        As for `simulate`: `task`, `level`, `trials`, `seed`, `preset`, `config`, `set`, `silence`, `clamp_mv` and
-        `manipulations`.
+        As for `simulate`: `task`, `agent`, `circuit`, `level`, `trials`, `seed`, `preset`, `config`, `set`, `silence`,
+        `clamp_mv`, `manipulations`, `rewire` and `edit`.
     """
     if not 2 <= (count := seeds if isinstance(seeds, int) else len(seeds)) <= MOST_SEEDS:
         raise InputError(f"An interval over seeds needs 2 to {MOST_SEEDS} seeds, not {count}.")
@@ -88,9 +96,7 @@ def compare(
     labelled = {f"condition {name!r}": changes for name, changes in arms.items()}
     configs = dict(zip(arms, vary(shared, [labelled]), strict=True))
     base = configs[CONTROL]
-    if model is not None and base.task != "two-step":
-        raise InputError("model would do nothing: compare fits only two-step sessions. Leave it out.")
-    find_model(model, base.task)
+    fitted = None if model is None else fit_plan(base.protocol).find(model)
     if out is not None:
         inputs = [each.get("config") for each in (settings, *(conditions or {}).values())]
         check_writable(
@@ -98,7 +104,7 @@ def compare(
         )
     places = pd.MultiIndex.from_product([configs, count_seeds(seeds, shared, base.seed)], names=["condition", "seed"])
     sessions = [resolve(config=configs[name], seed=int(seed)) for name, seed in places]
-    measured = simulate_each(sessions, partial(measure, task=base.task, model=model), progress)
+    measured = simulate_each(sessions, partial(measure, model=fitted), progress)
     runs = pd.DataFrame(measured, index=places).reset_index()
     result = Comparison(runs, contrast(runs), configs)
     if out is not None:
@@ -126,7 +132,7 @@ def _arms(shared: Settings, conditions: Mapping[str, Mapping[str, Any]]) -> dict
 
 def _with_and_without(shared: Settings) -> dict[str, Settings]:
     manipulated = configure(shared)
-    freed = {"manipulations": ()} | ({"clamp_mv": None} if manipulated.task == "pst" else {})
+    freed = {"manipulations": ()} | ({"clamp_mv": None} if "clamp_mv" in dict(manipulated.model) else {})
     if not (name := ", ".join(each.label for each in manipulated.all_manipulations())):
         raise InputError("There is nothing to compare with the control. Add a manipulation, such as --silence VTA.")
     return {CONTROL: Settings.read(set=freed), name: Settings()}

@@ -6,35 +6,44 @@ from typing import Any
 
 import pandas as pd
 
+from circuit.agents.agent import Agent
 from circuit.analysis.behaviour.conditions import plan_contrasts
-from circuit.analysis.behaviour.models import Model, find_model, rivals
+from circuit.analysis.behaviour.models import Model
+from circuit.analysis.behaviour.plan import FitPlan, ModelLike, fit_plan
 from circuit.analysis.behaviour.session import fit_session, fit_sessions
-from circuit.analysis.behaviour.study import CARRIED
-from circuit.analysis.behaviour.trials import by_subject, complete, label, scored_choices
+from circuit.analysis.behaviour.trials import by_subject, label
+from circuit.analysis.finding import FindingLike, find_findings
+from circuit.analysis.task_of_data import split_settings, task_for
 from circuit.commands.fit_result import Fit
 from circuit.errors import InputError
 from circuit.outputs import check_writable
 from circuit.recording.columns import ColumnMapping
+from circuit.recording.for_task import as_of_task
 from circuit.recording.load import Source, load_all
 from circuit.recording.recording import Recording
+from circuit.report.across_days import AcrossDays
+from circuit.tasks import events
+from circuit.tasks.task import Task, TaskLike
 
 
 def fit(
     data: Source | Iterable[Source],
     *,
     out: str | Path | None = None,
-    task: str | None = None,
-    model: str | Model | None = None,
+    task: TaskLike = None,
+    model: ModelLike = None,
     set: Mapping[str, Any] | None = None,
-    compare: bool | Iterable[str | Model] = True,
+    compare: bool | ModelLike | Iterable[ModelLike] = True,
     biases: bool = True,
     condition: str | None = None,
     baseline: object = None,
+    across_days: bool = False,
+    analyses: FindingLike | Iterable[FindingLike] = (),
     seed: int = 0,
     columns: ColumnMapping | None = None,
     progress: bool | None = None,
 ) -> Fit:
-    """Fit a model by maximum likelihood: to each session in the PST, and to each subject in the two-step task.
+    """Fit a model by maximum likelihood: to each session in the problem-solving task, and else to each subject.
 
     Each result is computed when it is first used, so `fit(recording).parameters()` pays for no intervals,
     comparison or report.
@@ -46,11 +55,11 @@ def fit(
     out
         A folder for the tables and the report.
     task
-        "pst" or "two-step". By default, the one that the columns show.
+        "pst", "two-step", "bandit", or a `Task` of your own. By default, the one that the data or the model shows.
     model
-        A PST model's name, agents joined by "+" such as "mb+persev", or a `Model`.
+        A name such as "full", "mb+persev" or "q-learning+stickiness"; an `Agent` of your own; or a `Model`.
     set
-        Parameters to hold at given values.
+        Parameters of the model to hold at given values, and any of the task's, such as `targets`.
     compare
         The models to compare with: True for the task's usual ones, False for none.
     biases
@@ -59,6 +68,10 @@ def fit(
         A trial column, such as control or muscimol. Each parameter's change is fitted within subjects.
     baseline
         The condition that changes are measured from. By default one named like "control", or else the first.
+    across_days
+        Whether to follow each subject's parameters from session to session, and forecast each from the earlier ones.
+    analyses
+        Further `Finding` classes to work out from the fits.
     seed
         For the fitted two-step model's simulated behaviour. The fits use no random numbers.
     columns
@@ -80,66 +93,49 @@ def fit(
         raise InputError(f"The seed is {seed}. Give one of 0 or more.")
     if baseline is not None and condition is None:
         raise InputError("A baseline needs a condition. Name the column that holds it.")
+    findings = [*find_findings([AcrossDays] * across_days), *find_findings(analyses)]
     recordings = load_all(sources, columns)
-    task = task or _task_of(recordings)
-    if task == "two-step" and not biases:
+    kind = task_for(recordings, task, model)
+    plan, (own, given) = fit_plan(kind), split_settings(kind, set or {})
+    if not (biases or plan.carries):
         raise InputError(
-            "--no-biases is for the problem-solving task. To fit the two-step task with no side bias, use --set bias=0."
+            f"--no-biases would do nothing in the {kind.called}. To fit it with no side bias, use --set bias=0."
         )
-    held = {name.removeprefix("model."): value for name, value in (set or {}).items()}
-    definition = find_model(model, task).holding(held)
+    definition = plan.find(model).holding(given)
     notes = [f"{recording.name}: {note}" for recording in recordings for note in recording.notes]
-    tables = _tables(recordings, task, condition)
-    usable = [(scored_choices(trials) >= 0).any() for trials in tables]
-    if any(usable):
-        notes += [_left_out(trials) for trials, keep in zip(tables, usable, strict=True) if not keep]
-        tables = [trials for trials, keep in zip(tables, usable, strict=True) if keep]
-    if task == "pst" and biases:
-        sessions = fit_sessions(tables, task, definition)
+    tables, tasks = _tables([as_of_task(recording, kind, own) for recording in recordings], plan, condition)
+    usable = [place for place, trials in enumerate(tables) if (events.scored(trials) >= 0).any()]
+    if usable:
+        notes += [_left_out(trials) for place, trials in enumerate(tables) if place not in usable]
+        tables, tasks = [tables[place] for place in usable], [tasks[place] for place in usable]
+    if biases:
+        sessions = fit_sessions(tables, tasks, definition)
     else:
-        sessions = [fit_session(trials, task, model=definition) for trials in tables]
-    if isinstance(compare, bool):
-        others = rivals(definition, task, held, any(each.biases for each in sessions)) if compare else []
+        sessions = [fit_session(trials, each, model=definition) for trials, each in zip(tables, tasks, strict=True)]
+    if isinstance(compare, bool | None):
+        others = plan.rivals(definition, given, any(each.carried for each in sessions)) if compare else []
     else:
-        others = [find_model(each, task) for each in ([compare] if isinstance(compare, str | Model) else compare)]
+        others = [
+            plan.find(each) for each in ([compare] if isinstance(compare, str | Model | type | Agent) else compare)
+        ]
     for each in others:
-        each.constants(task)
+        sessions[0].plan.constants(each, {})
     if condition is not None:
         plan_contrasts(sessions, condition, baseline)
-    result = Fit(task, sessions, others, condition, baseline, seed, notes, progress, sources)
+    result = Fit(sessions, others, condition, baseline, seed, notes, progress, findings, sources)
+    if across_days:
+        AcrossDays.check(result)
     if out is not None:
         result.write(out)
     return result
 
 
-def _task_of(recordings: list[Recording]) -> str:
-    for recording in recordings:
-        if recording.task is None:
-            recording.require("choice", "reward", *{"outcome"}.intersection(recording.unreadable))
-            raise InputError(f"The columns of {recording.name} show no task: {_why_no_task(recording)}")
-    tasks = {recording.task: recording.name for recording in recordings}
-    if len(tasks) > 1:
-        raise InputError(f"{tasks['pst']} is of the PST and {tasks['two-step']} of the two-step task. Fit them apart.")
-    return str(recordings[0].task)
-
-
-def _why_no_task(recording: Recording) -> str:
-    if "outcome" in recording.trials:
-        return (
-            "its 'outcome' does not look like two ports that each pay only sometimes. If it is the port, give "
-            "--task two-step. Otherwise name the task's own column, as in --column problem=NAME."
-        )
-    return (
-        "the PST has 'problem' or 'phase', and the two-step task has 'outcome' or 'common'. Name yours, as in "
-        f"--column problem=NAME, from: {', '.join(map(str, recording.trials.columns))}."
-    )
-
-
-def _tables(recordings: list[Recording], task: str, condition: str | None) -> list[pd.DataFrame]:
-    """The completed trials of each fit, subject by subject and in order of session."""
-    tables, seen = [], set()
-    for recording in recordings:
-        recording.require("choice", "reward", *(name for name in CARRIED[task] if name in recording.unreadable))
+def _tables(
+    recordings: list[tuple[Recording, Task]], plan: FitPlan, condition: str | None
+) -> tuple[list[pd.DataFrame], list[Task]]:
+    """The completed trials of each fit, subject by subject and in order of session, and the task of each."""
+    tables, tasks, seen = [], [], set()
+    for recording, task in recordings:
         extra = {condition: recording.require(condition)[0]} if condition else {}
         for session in recording.sessions():
             trials = session.trials.assign(**{name: session.trials[found] for name, found in extra.items()})
@@ -147,10 +143,12 @@ def _tables(recordings: list[Recording], task: str, condition: str | None) -> li
                 trials = trials.assign(session=f"{label(trials, 'session')} ({recording.name})")
             seen.add((label(trials, "subject"), label(trials, "session")))
             tables.append(trials)
-    subjects = [[tables[position] for position in order] for order in by_subject(tables).values()]
-    if task == "pst":
-        return [complete(trials, task) for sessions in subjects for trials in sessions]
-    return [complete(pd.concat(sessions, ignore_index=True), task) for sessions in subjects]
+            tasks.append(task)
+    subjects = list(by_subject(tables).values())
+    fits = [[place] for places in subjects for place in places] if plan.per_session else subjects
+    largest = [max((tasks[place] for place in places), key=lambda task: task.options) for places in fits]
+    joined = [pd.concat([tables[place] for place in places], ignore_index=True) for places in fits]
+    return [task.complete(trials) for task, trials in zip(largest, joined, strict=True)], largest
 
 
 def _left_out(trials: pd.DataFrame) -> str:

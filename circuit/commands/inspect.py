@@ -7,12 +7,14 @@ from dataclasses import dataclass
 import pandas as pd
 
 from circuit.errors import InputError
-from circuit.recording.cells import typed
 from circuit.recording.columns import ColumnMapping, TableRules, parse
 from circuit.recording.contents import Contents
+from circuit.recording.for_task import as_of_task, how_to_name_a_task
 from circuit.recording.load import Source, assemble, name_of, read
 from circuit.recording.names import STANDARD, TIMES
 from circuit.recording.recording import Recording
+from circuit.recording.values import typed
+from circuit.tasks.task import Task, as_task
 
 LISTED_VALUES = 6
 
@@ -61,6 +63,15 @@ class Inspection:
         blocks = [[self._headline()], *([title, *(lines or ["  None."])] for title, lines in parts.items())]
         # A file's text must not steer the terminal.
         return "\n\n".join("\n".join(re.sub(r"[^\n -~\xa0-\U0010ffff]", "?", line) for line in b) for b in blocks)
+
+    def _repr_html_(self) -> str:
+        from circuit.page.notebook import card
+
+        return card(
+            self._headline(),
+            self.notes,
+            {"Trial columns": self.columns, "Units": self.areas, "Analyses": self.analyses},
+        )
 
     def _headline(self) -> str:
         if self.recording is None:
@@ -162,17 +173,16 @@ def _analyses(recording: Recording) -> list[tuple[str, bool, str]]:
 
 
 def _why_no_fit(recording: Recording) -> str | None:
-    from circuit.analysis.behaviour.trials import complete
-
+    kind = recording.task_class
     try:
-        recording.require(*(name for name in ("choice", "reward", "common") if name in recording.unreadable))
-        if recording.task is None:
-            return (
-                "it needs choice and reward, with problem or phase (pst), or with outcome or common (two-step). "
-                "Name yours with --column."
-            )
+        recording.require(*(name for name in (kind or Task).columns if name in recording.unreadable))
+        if kind is None and recording.task:
+            return f"it is a simulation of a task of your own. Name that with --task {recording.task}."
+        if kind is None:
+            return f"its columns show no task. {how_to_name_a_task()} Name your columns with --column."
+        task = as_of_task(recording, as_task(kind), {})[1]
         for session in recording.sessions():
-            complete(session.trials, recording.task)
+            task.complete(session.trials)
     except InputError as error:
         return str(error)
     return None

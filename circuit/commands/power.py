@@ -1,7 +1,7 @@
 """`circuit.power`: the units and trials that a real experiment needs."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import Annotated, Any
 
@@ -9,18 +9,20 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from circuit.analysis.power import SIZE, detection_rates, experiments
-from circuit.analysis.prediction_selectivity import AREA
+from circuit.analysis.finding import Finding, FindingLike, find_findings
+from circuit.analysis.power import detection_rates, experiments
+from circuit.analysis.subsets import some_units
+from circuit.analysis.units.plan import unit_plan
 from circuit.commands.parallel import simulate_each
 from circuit.commands.power_result import Power
-from circuit.errors import InputError
+from circuit.errors import InputError, unknown
 from circuit.outputs import check_writable
 from circuit.parameters import Parameters
 from circuit.recording.recording import Recording
-from circuit.report.activity import some_units
 from circuit.simulation.config import Config, build, resolve
 from circuit.simulation.idle import refuse_ignored
-from circuit.simulation.settings import ConfigSource, Settings
+from circuit.simulation.settings import AgentLike, CircuitLike, ConfigSource, Settings
+from circuit.tasks.task import TaskLike
 
 
 class _Sizes(Parameters):
@@ -35,6 +37,11 @@ def power(
     sessions: int | None = None,
     seed: int | None = None,
     *,
+    task: TaskLike = None,
+    agent: AgentLike = None,
+    circuit: CircuitLike = None,
+    analyses: FindingLike | Iterable[FindingLike] = (),
+    area: str | None = None,
     level: str | None = None,
     preset: str | None = None,
     config: ConfigSource = None,
@@ -42,22 +49,24 @@ def power(
     out: str | os.PathLike | None = None,
     progress: bool | None = None,
 ) -> Power:
-    """Estimate the power to detect the selectivity rise and gain modulation, by simulating the circuit.
+    """Estimate the power of a task's tests, or of your own, by simulating the circuit.
 
-    Long sessions are simulated with MV free and with MV clamped, on all cores. Each is cut into experiments of every
-    size, which get the tests that `analyze` gives.
+    Long sessions are simulated on all cores, and each is cut into experiments of every size. In the problem-solving
+    task the tests are for the selectivity rise and gain modulation, and they are also made with MV clamped.
 
     Parameters
     ----------
     units
-        Counts of DLPFC units, recorded together and taken without regard to their tuning. By default 10 to 160.
+        Counts of units, recorded together and taken without regard to their tuning. By default 10 to 160.
     trials
         Lengths of a session. By default 250 to 4,000.
     sessions
         How many of the greatest size to simulate in each condition. By default 4; more narrow the intervals.
     seed
         Gives each session's own seed.
-    level, preset, config, set
+    analyses, area
+        `Finding` classes to test in place of the task's own, and the area whose units they get.
+    task, agent, circuit, level, preset, config, set
         As for `simulate`, but the level is "rate" by default.
     out
         A folder for `power.csv`, `needed.csv`, `report.html` and `figures/`.
@@ -66,46 +75,62 @@ def power(
     """
     given = {"units": units, "trials": trials, "sessions": sessions}
     sizes = _Sizes.parse({name: value for name, value in given.items() if value is not None})
-    settings = _settings(Settings.read(level=level, seed=seed, preset=preset, config=config, set=set), sizes)
+    asked = Settings.read(task, level, None, seed, agent=agent, circuit=circuit, preset=preset, config=config, set=set)
+    own = {kind.name.replace("_", " "): kind for kind in find_findings(analyses)}
+    settings, area = _settings(asked, sizes, area, own)
+    plan = unit_plan(settings.protocol)
+    control = {} if own else plan.power_control(settings.model)
+    if taken := [name for name in control if getattr(settings.model, name) is not None]:
+        raise InputError(f"power compares the circuit with a control, so it sets {taken[0]} itself. Leave it out.")
     if out is not None:
         check_writable(
             os.fspath(out), folder=True, inputs=[config], writes=["power.csv", "needed.csv", "settings.json"]
         )
-    seeds = np.random.SeedSequence(settings.seed).generate_state(2 * sizes.sessions).tolist()
-    clamps = [None, settings.model.mv_reset] * sizes.sessions
-    runs = [resolve(config=settings, seed=each, clamp_mv=clamp) for each, clamp in zip(seeds, clamps, strict=True)]
-    outcomes = simulate_each(runs, partial(_experiments, sizes=sizes), progress)
-    table = detection_rates(outcomes[::2]).rename(columns={"rate": "power"})
-    clamped = detection_rates(outcomes[1::2]).rename(columns={"rate": "clamped"})[[*SIZE, "clamped"]]
-    result = Power(table.merge(clamped, on=SIZE), settings, sizes.sessions)
+    arms = [{}, control] if control else [{}]
+    seeds = np.random.SeedSequence(settings.seed).generate_state(len(arms) * sizes.sessions).tolist()
+    runs = [
+        resolve(config=settings, seed=each, set=arm) for each, arm in zip(seeds, arms * sizes.sessions, strict=True)
+    ]
+    outcomes = simulate_each(
+        runs, partial(_experiments, tests=own or plan.power_tests, sizes=sizes, area=area), progress
+    )
+    table = detection_rates(outcomes[:: len(arms)]).rename(columns={"rate": "power"})
+    table["clamped"] = detection_rates(outcomes[1::2])["rate"] if control else np.nan
+    result = Power(table, settings, sizes.sessions, area)
     if out is not None:
         result.write(out)
     return result
 
 
-def _settings(asked: Settings, sizes: _Sizes) -> Config:
-    own = {"trials": max(sizes.trials), "units": max(sizes.units), "vta_units": 0}
+def _settings(asked: Settings, sizes: _Sizes, area: str | None, own_tests: object) -> tuple[Config, str]:
+    """With the area's name as the circuit spells it."""
+    wanted = max(sizes.units)
+    own = {"trials": max(sizes.trials), "units": wanted, "vta_units": wanted * ((area or "").upper() == "VTA")}
     if taken := sorted(asked.stated() & {*own}):
         raise InputError(
-            f"power would override the setting {taken[0]}: it records DLPFC alone, at the sizes that it is given. "
+            f"power would override the setting {taken[0]}: it records one area, at the sizes that it is given. "
             "Leave it out, and give sizes with --units and --trials."
         )
     config = build(asked + Settings.of_table(own), {"level": "rate"})
-    if config.task != "pst" or config.level == "equations":
+    if config.level == "equations":
+        raise InputError("The equations level has no units to test. Use level rate or spiking.")
+    plan, cells = unit_plan(config.protocol), config.wiring().cells_by("area")
+    areas = {name.lower(): name for name, count in cells.items() if config.recording.but(vta_units=1).kept(name, count)}
+    if not (found := areas.get((area or plan.area).lower())):
+        raise unknown("area", area or plan.area, areas.values())
+    if found != plan.area and plan.area_is_fixed and not own_tests:
         raise InputError(
-            "Both tests need DLPFC units on the problem-solving task. Use task pst, at level rate or spiking."
+            f"The tests of the {config.protocol.called} are of {plan.area}. Leave out area, or give an analysis."
         )
-    if config.model.clamp_mv is not None:
-        raise InputError("power compares a free MV with a clamped one, so it sets clamp_mv itself. Leave it out.")
-    cells = config.wiring().cells_by("area")[AREA]
-    if max(sizes.units) > cells:
-        raise InputError(f"The circuit's {AREA} has {cells} cells. Ask for fewer units, or raise network.scale.")
+    if wanted > cells[found]:
+        raise InputError(
+            f"The circuit's {found} has {cells[found]} cells. Ask for fewer units, or raise network.scale."
+        )
     refuse_ignored(config, asked)
-    return config
+    return config, found
 
 
-def _experiments(recording: Recording, sizes: _Sizes) -> pd.DataFrame:
-    local = some_units(recording, np.flatnonzero(recording.units["area"] == AREA))
-    return experiments(
-        local, np.unique(sizes.units).tolist(), np.unique(sizes.trials).tolist(), recording.metadata["seed"]
-    )
+def _experiments(recording: Recording, tests: Mapping[str, type[Finding]], sizes: _Sizes, area: str) -> pd.DataFrame:
+    local = some_units(recording, np.flatnonzero(recording.units["area"] == area))
+    units, trials = np.unique(sizes.units).tolist(), np.unique(sizes.trials).tolist()
+    return experiments(local, tests, units, trials, recording.metadata["seed"])

@@ -7,23 +7,25 @@ from pathlib import Path
 import pandas as pd
 from matplotlib.axes import Axes
 
-from circuit.analysis.power import TESTS, trials_needed
+from circuit.analysis.power import power_verdict, trials_needed
 from circuit.outputs import atomic_folder, write_json, write_table
+from circuit.page.document import Section, write_report
+from circuit.page.notebook import card
 from circuit.report import power as report
-from circuit.report.page import Section, write_report
 from circuit.simulation.config import Config
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Power:
-    """The power of the two ensemble tests.
+    """The power of some tests.
 
     Attributes
     ----------
     table
         A row per `test`, `units` and `trials`. `power` is the share of the `experiments` that detect the effect, and
         `low` and `high` bound its 95% interval. `clamped` is the same share with MV clamped: for gain modulation, the
-        false-positive rate. `z` is the mean normal score of p.
+        false-positive rate. It is NaN in a task that has no such control. `z` is the mean normal
+        score of p, and `level` the one-sided p that counts.
     config
         The simulated circuit.
     sessions
@@ -33,18 +35,27 @@ class Power:
     table: pd.DataFrame
     config: Config
     sessions: int
+    area: str
 
     def __repr__(self) -> str:
-        return f"Trials for 80% power, by DLPFC units:\n{report.needed_table(self.table).to_string()}"
+        return f"Trials for 80% power, by {self.area} units:\n{report.needed_table(self.table).to_string()}"
+
+    def _repr_html_(self) -> str:
+        verdicts = {str(test): power_verdict(rows) for test, rows in self.table.groupby("test", sort=False)}
+        return card(
+            f"Power with {self.area} units",
+            tables={"Trials for 80% power": report.needed_table(self.table)},
+            verdicts=verdicts,
+        )
 
     @property
     def needed(self) -> pd.DataFrame:
         """For each `test` and count of `units`, the `trials` and `sessions` for 80% power. See `trials_needed`."""
         return trials_needed(self.table)
 
-    def plot(self, test: str = TESTS[1], ax: Axes | None = None) -> Axes:
-        """Power against trials, a line for each count of units, for "selectivity rise" or "gain modulation"."""
-        return report.plot_power(self.table, test, ax)
+    def plot(self, test: str | None = None, ax: Axes | None = None) -> Axes:
+        """Power against trials, a line for each count of units. By default, for the last test."""
+        return report.plot_power(self.table, test or self.table["test"].iloc[-1], ax)
 
     def sections(self) -> list[Section]:
         """The parts of the report."""
@@ -53,9 +64,10 @@ class Power:
     def write(self, out: str | os.PathLike) -> Path:
         """Write `power.csv`, `needed.csv`, `settings.json`, `report.html` and `figures/`, together or not at all."""
         lead = (
-            f"From {self.sessions} session(s) of the {self.config.level} circuit, and as many with MV clamped. "
-            "Units are DLPFC cells of any tuning, recorded together. A real experiment needs more if its cells are "
-            "less strongly tuned than the circuit's. The circuit's parameters are in settings.json."
+            f"From {self.sessions} session(s) of the {self.config.level} circuit"
+            f"{', and as many with MV clamped' * bool(self.table['clamped'].notna().any())}. "
+            f"Units are {self.area} cells of any tuning, recorded together. A real experiment needs more if its cells "
+            "are less strongly tuned than the circuit's. The circuit's parameters are in settings.json."
         )
         with atomic_folder(Path(out)) as folder:
             write_table(self.table, folder / "power.csv")

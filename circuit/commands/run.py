@@ -3,17 +3,23 @@
 import os
 from collections.abc import Mapping
 from dataclasses import asdict, replace
+from functools import partial
+from pathlib import Path
 from typing import Any
 
+from circuit.agents.meta_learning import MetaLearner
 from circuit.commands.analyze import analyze
 from circuit.commands.analyze_result import Analysis
 from circuit.commands.parallel import simulate_each
 from circuit.errors import InputError
 from circuit.outputs import atomic_folder, check_writable, write_table
-from circuit.progress import progress_bar
-from circuit.report import control, diagram, prediction_selectivity
+from circuit.paradigms.problem_solving.plots import control, diagram, prediction_selectivity
+from circuit.paradigms.problem_solving.task import ProblemSolvingTask
+from circuit.recording.load import load
+from circuit.recording.nwb_write import write_nwb
+from circuit.recording.recording import Recording
 from circuit.simulation.config import configure, resolve
-from circuit.simulation.settings import ConfigSource, Settings
+from circuit.simulation.settings import CircuitLike, ConfigSource, Settings
 
 TRIALS = 1000
 _TABLES = ("control_selectivity", "units", "proportions", "areas", "selectivity", "gain", "decoding", "time_course")
@@ -23,6 +29,7 @@ WRITES = ["recording.nwb", "control.nwb", "summary.json", *(f"{name}.csv" for na
 def run(
     out: str | os.PathLike = "out",
     *,
+    circuit: CircuitLike = None,
     level: str | None = None,
     trials: int | None = None,
     seed: int | None = None,
@@ -37,9 +44,11 @@ def run(
     `simulate`, with 1,000 trials by default. Returns the analysis of the free circuit.
     """
     free = configure(
-        Settings.read(None, level, trials, seed, preset=preset, config=config, set=set), {"trials": TRIALS}
+        Settings.read(None, level, trials, seed, circuit=circuit, preset=preset, config=config, set=set),
+        {"trials": TRIALS},
     )
-    if free.task != "pst" or free.level == "equations" or free.model.clamp_mv is not None:
+    papers = isinstance(free.protocol, ProblemSolvingTask) and isinstance(free.model, MetaLearner)
+    if not papers or free.level == "equations" or free.model.clamp_mv is not None:
         raise InputError(
             "run needs task pst, level rate or spiking, and a free MV. For anything else, use simulate and analyze."
         )
@@ -47,20 +56,18 @@ def run(
         raise InputError("run analyses units of ACC and DLPFC, and units is 0. Raise it, or use simulate and fit.")
     clamped = resolve(config=free, clamp_mv=free.model.mv_reset)
     check_writable(os.fspath(out), folder=True, inputs=[config], writes=WRITES)
-    recordings = simulate_each([free, clamped], lambda recording: recording, progress)
-    with atomic_folder(os.fspath(out)) as folder, progress_bar("Analysing", 2, progress) as update:
-        results = []
-        for name, recording in zip(("recording", "control"), recordings, strict=True):
-            recording.save(folder / f"{name}.nwb")
-            results.append(analyze(replace(recording, name=name), seed=free.seed, progress=False))
-        result, held = results
-        beside = control.section(result, held, free.model.mv_reset)
-        update(1)
+    with atomic_folder(os.fspath(out)) as folder:
+        files = simulate_each([free, clamped], partial(_save, folder), progress)
+        recordings = (replace(load(file), name=file.stem, source=None) for file in files)
+        result, held = (analyze(each, seed=free.seed, progress=progress) for each in recordings)
+        result.work_ahead()
+        predictions = result.selectivity_prediction, held.selectivity_prediction
+        beside = control.section(*predictions, held.gain, free.model.mv_reset)
         sections = result.sections()
         sections.insert([each.title for each in sections].index(prediction_selectivity.TITLE) + 1, beside)
         assert beside.verdict
         result.summary["verdicts"]["control"] = asdict(beside.verdict)
-        result.summary["control"] = control.table(result, held).to_dict("records")
+        result.summary["control"] = control.table(*predictions).to_dict("records")
         write_table(held.selectivity, folder / "control_selectivity.csv")
         result.write(
             folder,
@@ -68,3 +75,8 @@ def run(
             title=f"A {free.level} ACC–VTA–DLPFC circuit plays the problem-solving task",
         )
     return result
+
+
+def _save(folder: Path, recording: Recording) -> Path:
+    clamped = recording.metadata["config"]["model"]["clamp_mv"] is not None
+    return write_nwb(recording, folder / f"{'control' if clamped else 'recording'}.nwb")

@@ -9,34 +9,35 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from circuit.analysis.behaviour.trials import complete
 from circuit.engine.recipe import Edit, assign
 from circuit.errors import InputError
-from circuit.network.cells import STEPS
 from circuit.network.manipulations import Manipulation
+from circuit.network.pooled.cells import STEPS
 from circuit.progress import progress_bar
 from circuit.recording.columns import ColumnMapping
 from circuit.recording.limits import check_limit
 from circuit.recording.load import Source, load
 from circuit.recording.recording import Recording
 from circuit.recording.saving import check_simulation_path, save_simulation
-from circuit.simulation.config import configure, resolve, task_of
+from circuit.simulation.config import configure, resolve
 from circuit.simulation.levels import play_circuit, play_equations
-from circuit.simulation.replay import replayed_trials
 from circuit.simulation.replay_config import configure_replay
-from circuit.simulation.session import Rewire, lay_out
-from circuit.simulation.settings import ConfigSource, Settings
+from circuit.simulation.session import lay_out
+from circuit.simulation.settings import AgentLike, CircuitLike, ConfigSource, Rewire, Settings
+from circuit.tasks.task import TaskLike
 
 if TYPE_CHECKING:
     import brian2
 
 
 def simulate(
-    task: str | None = None,
+    task: TaskLike = None,
     level: str | None = None,
     trials: int | None = None,
     seed: int | None = None,
     *,
+    agent: AgentLike = None,
+    circuit: CircuitLike = None,
     preset: str | None = None,
     config: ConfigSource = None,
     set: Mapping[str, Any] | None = None,
@@ -56,7 +57,9 @@ def simulate(
     Parameters
     ----------
     task, level, trials, seed
-        "pst" (the default) or "two-step"; "equations", "rate" or "spiking" (the default); 500 trials; seed 0.
+        "pst" (the default), "two-step" or "bandit"; "equations", "rate" or "spiking" (the default); 500 trials; seed 0.
+    agent, circuit
+        By default, the task's own. These and `task` may each be a name, a class, an instance, or "my_file.py:Name".
     preset, config, set
         A named set of model parameters; a TOML file, mapping or `Config`; single values such as `{"alpha": 0.5}`.
         Each overrides the one before, and the named arguments override all. A setting that cannot act is refused.
@@ -84,17 +87,20 @@ def simulate(
         level,
         trials,
         seed,
+        agent=agent,
+        circuit=circuit,
         preset=preset,
         config=config,
         set=set,
         silence=silence,
         clamp_mv=clamp_mv,
         manipulations=manipulations,
+        rewire=rewire,
+        edit=edit,
     )
     source = None if replay is None else load(replay, columns)
     if source is not None:
-        task = task_of(asked, source.task)
-        settings, replayed = configure_replay(asked, task, complete(replayed_trials(source, task), task))
+        settings, replayed = configure_replay(asked, source)
     elif columns:
         raise InputError("A column mapping describes a replayed session, and there is none. Add --replay, or drop it.")
     else:
@@ -102,19 +108,19 @@ def simulate(
     if out is not None:
         check_simulation_path(Path(out), inputs=[replay, config, columns])
     if settings.level == "equations":
-        if stock or rewire or edit:
-            raise InputError("The equations level has no network to run on stock Brian2 or to change. Use a circuit.")
+        if stock:
+            raise InputError("The equations level has no network to run on stock Brian2. Use level rate or spiking.")
         recording, neurons = play_equations(settings, replayed), 0
     else:
-        session = lay_out(settings, replayed, rewire)
+        session = lay_out(settings, replayed)
         bar = (
             nullcontext(progress)
             if callable(progress)
             else progress_bar("Simulating trials", settings.trials, progress)
         )
         with bar as update:
-            recording = play_circuit(settings, session, replayed, stock, update, edit)
-        # The estimate made before the run cannot foresee every rewiring or manipulation.
+            recording = play_circuit(settings, session, replayed, stock, update)
+        # The estimate made before the run cannot foresee every edit or manipulation.
         check_limit("spikes", sum(map(len, recording.spikes or ())), "The simulated session")
         check_limit("units", len(recording.units), "The simulated session")
         pools = session.wiring.pools
@@ -126,19 +132,19 @@ def simulate(
         "neurons": neurons,
         "step": STEPS.get(settings.level),
         "engine": "stock" if stock else "tuned",
-        "customised": bool(rewire or edit),
+        "customised": bool(settings.rewire or settings.edit),
         "replay": source.name if source else None,
         "versions": {"python": platform.python_version()} | {name: version(name) for name in libraries},
     }
-    recording = replace(recording, metadata=metadata, name=f"{settings.task}-{settings.level}-seed{settings.seed}")
+    recording = replace(
+        recording, metadata=metadata, name=f"{settings.task.rpartition(':')[2]}-{settings.level}-seed{settings.seed}"
+    )
     if out is not None:
         save_simulation(recording, Path(out))
     return recording
 
 
-def brian_network(
-    *arguments: Any, rewire: Rewire | None = None, edit: Edit | None = None, **settings: Any
-) -> "brian2.Network":
+def brian_network(*arguments: Any, **settings: Any) -> "brian2.Network":
     """The circuit as live Brian2 objects on the current device, with the settings that `simulate` takes.
 
     `network["cells"]` and its like give the objects. Add monitors, then call `network.run(duration)`.
@@ -146,9 +152,9 @@ def brian_network(
     config = resolve(*arguments, **settings)
     if config.level == "equations":
         raise InputError("The equations level has no network. Use level rate or spiking.")
-    session = lay_out(config, rewire=rewire)
-    network = session.recipe.build(replace(session.recipe.structure, recorded=False))
+    session = lay_out(config, recorded=False)
+    network = session.recipe.build(session.recipe.structure)
     assign(network, session.values)
-    if edit:
-        edit(network)
+    if session.edit:
+        session.edit(network)
     return network

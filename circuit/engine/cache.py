@@ -7,16 +7,15 @@ from collections.abc import Callable
 from pathlib import Path
 
 from filelock import FileLock, Timeout
-from platformdirs import user_cache_path
 
-from circuit.caches import writable_cache
+from circuit.caches import own_cache
 
 SIZE_LIMIT = 1 << 30
 _SEAL = "checksum"
 
 
 def cache_folder() -> Path:
-    return writable_cache(Path(os.environ.get("CIRCUIT_CACHE") or user_cache_path("circuit")).absolute() / "programs")
+    return own_cache("programs")
 
 
 def key(*parts: str | bytes) -> str:

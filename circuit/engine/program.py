@@ -19,14 +19,15 @@ import numpy as np
 from circuit.engine import cache, toolchain
 from circuit.engine.recipe import Edit, Recipe, Values
 from circuit.errors import CircuitError, InputError, unknown
+from circuit.own_code import pack
 from circuit.scratch import scratch_folder
 
 LOG_LINES = 15  # that a failed build shows
 
 
 @dataclass(frozen=True)
-class Run:
-    """A finished run. Its files last until the `execute` block ends.
+class FinishedRun:
+    """Its files last until the `execute` block ends.
 
     Attributes
     ----------
@@ -61,7 +62,7 @@ def execute(
     stock: bool = False,
     on_progress: Callable[[int], None] = lambda done: None,
     edit: Edit | None = None,
-) -> Iterator[Run]:
+) -> Iterator[FinishedRun]:
     """Build the program unless it is cached, and run it. `stock` uses plain Brian2 standalone.
 
     `edit` gets the network with its values set. It may read anything, so it is always run, and the device's own
@@ -77,7 +78,7 @@ def execute(
         else:
             request: tuple = recipe, stock, {}, None, 0
             cache.fetch(recipe.key(str(stock), fingerprint), lambda entry: _build(request, work, entry), folder)
-        run = Run(folder / "results", **json.loads((folder / "contents.json").read_text()))
+        run = FinishedRun(folder / "results", **json.loads((folder / "contents.json").read_text()))
         run.folder.mkdir()
         for key, value in values.items():
             if key not in run.variables:
@@ -94,10 +95,8 @@ def _blew_up(values: np.ndarray, integrated: bool) -> bool:
 
 
 def _build(request: tuple, work: Path, destination: Path) -> None:
-    import cloudpickle
-
     try:
-        message = cloudpickle.dumps(request)
+        message = pack(request)
     except (pickle.PicklingError, TypeError, AttributeError) as error:
         raise InputError(
             f"`edit` runs in another process, and cannot be sent there: {error}. Make its Brian2 objects inside it."

@@ -23,15 +23,20 @@ Edit = Callable[["brian2.Network"], object]
 class Recipe:
     """`build(structure)` returns a network of ordinary Brian2 objects, which runs for `duration` s or until it stops.
 
-    `structure` is a dataclass of plain values and arrays. `build` may read nothing else but its own package's code.
+    `structure` is a dataclass of plain values and arrays. `build` may read nothing else but the code in
+    `source`, which by default is its own folder.
     """
 
     build: Callable[[Any], "brian2.Network"]
     structure: Any
     duration: float
+    source: Path | None = None
 
     def key(self, *more: str) -> str:
-        home, engine = Path(sys.modules[self.build.__module__].__file__ or "").parent, Path(__file__).parent
+        home, engine = (
+            self.source or Path(sys.modules[self.build.__module__].__file__ or "").parent,
+            Path(__file__).parent,
+        )
         sources = sorted([*home.rglob("*.py"), *engine.glob("*.py"), *engine.glob("templates/*")])
         structure = json.dumps(asdict(self.structure), default=lambda array: cache.key(array.tobytes()))
         return cache.key(self.build.__name__, structure, str(self.duration), *more, *map(Path.read_bytes, sources))

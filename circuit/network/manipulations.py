@@ -9,8 +9,8 @@ from pydantic import Field, field_validator, model_validator
 
 from circuit.errors import InputError, unknown
 from circuit.network.machine import EPOCHS, SWITCHES
-from circuit.network.pathways import reached
-from circuit.network.wiring import Wiring
+from circuit.network.pooled.pathways import reached
+from circuit.network.pooled.wiring import Wiring
 from circuit.parameters import Parameters
 
 _STRENGTHS = {"silence": (0, 1), "stimulate": (0, 100), "scale": (0, 5), "clamp": (0, 1)}
@@ -26,7 +26,7 @@ class Manipulation(Parameters):
     """
 
     kind: Literal["silence", "stimulate", "scale", "clamp"]
-    target: str = Field(description='an area or population; to scale, "source->target", or a source such as "dopamine"')
+    target: str = Field(description='an area, a population or a pool; to scale, "source->target", or a source alone')
     strength: float = Field(1.0, description="share of firing removed, Hz added, factor, or the clamped level")
     epochs: tuple[str, ...] = Field(EPOCHS, min_length=1)
     share: float = Field(1.0, gt=0, le=1, description="share of trials, drawn at random")
@@ -83,6 +83,8 @@ def switch_values(wiring: Wiring, manipulations: Sequence[Manipulation]) -> dict
         elif each.kind == "stimulate":
             values[f"pools.stimulus_{switch}"][found] += each.strength
         else:
+            if any(wiring.pools[index].own_cells for index in found):
+                raise InputError(f"{each.target} has cells of your own, whose input cannot be clamped. Silence them.")
             if any(values[f"pools.clamped_{k}"][found].any() for k in range(SWITCHES)):
                 raise InputError(f"{each.target} is clamped twice. Keep one clamp.")
             values[f"pools.clamped_{switch}"][found] = 1

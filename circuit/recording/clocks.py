@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from circuit.errors import InputError
-from circuit.recording.columns import Rule, TableRules
+from circuit.recording.columns import ColumnRule, TableRules
 
 # A pause in which the units together would have fired this often is no chance.
 EXPECTED_SPIKES = 30
@@ -87,7 +87,7 @@ def recorded_span(
     Raises an error if the spikes are on another clock than the trials' `times`, unless the spikes' `rules` state the
     offset between them. With `partial`, the file says when its units were observed.
     """
-    rule = rules.rules.get("time", Rule()) if rules else Rule()
+    rule = rules.rules.get("time", ColumnRule()) if rules else ColumnRule()
     vouched = rule.offset is not None
     times, firing = np.sort(times[np.isfinite(times)]), [train for train in spikes if len(train)]
     if len(times) < 3 or not firing:

@@ -1,18 +1,16 @@
 """From a lab's codes for choices, rewards and trial types to the standard ones."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from difflib import get_close_matches
 
 import numpy as np
 import pandas as pd
 
 from circuit.errors import InputError
-from circuit.recording.cells import TRUTH, words
 from circuit.recording.columns import numbers
-from circuit.tasks.pst import TARGETS
+from circuit.recording.values import TRUTH, words
 from circuit.tasks.timing import OMISSION
 
-OPTIONS = {"pst": TARGETS, "two-step": 2}
 SIDES = {"left": 0, "right": 1, "l": 0, "r": 1}
 NO_CHOICE = {"omission", "omitted", "omit", "miss", "missed", "violation", "abort", "aborted", "timeout", "ignore"}
 NO_CHOICE |= {"no response", "no_response", "noresponse", "no choice", "no_choice", "-1"}
@@ -22,22 +20,17 @@ FLAG_WORDS = {
     "common": {"common": 1, "uncommon": 0, "rare": 0},
     "forced": {"forced": 1, "free": 0},
 }
-PHASES = {"search": "search", "sea": "search", "repetition": "repetition", "repeat": "repetition", "rep": "repetition"}
 LISTED = 8  # values in a message
 SLIPS = 2  # rows; a value that has no more may be a typing error
 
 
-def task_of(trials: pd.DataFrame) -> str | None:
-    """The task that a table's columns show."""
-    if "problem" in trials or ("phase" in trials and words(trials["phase"].drop_duplicates()).eq("search").any()):
-        return "pst"
-    if "common" in trials:
-        return "two-step"
-    if {"choice", "outcome", "reward"} <= set(trials):
-        # Many labs call hit or miss the outcome. A port pays only sometimes.
-        ports = trials.groupby("outcome", observed=True)["reward"].nunique()
-        return "two-step" if len(ports) <= 3 and (ports > 1).sum() == 2 else None
-    return None
+def in_use(trials: pd.DataFrame, name: str) -> int:
+    """How many options a column seems to have. Rare values are slips, and an end that never pays is no option."""
+    column = _without_omissions(trials[name])
+    tally = column[column != OMISSION].value_counts()
+    common = sorted(tally.index[tally > SLIPS], key=lambda value: (isinstance(value, str), value))
+    paying = [place for place, value in enumerate(common) if not _is_idle(column == value, trials)]
+    return paying[-1] - paying[0] + 1 if paying else 0
 
 
 def flag(name: str, column: pd.Series, answered: pd.Series) -> pd.Series:
@@ -59,15 +52,16 @@ def flag(name: str, column: pd.Series, answered: pd.Series) -> pd.Series:
     return values.astype(np.int64) if (values % 1 == 0).all() else values
 
 
-def phase(column: pd.Series) -> pd.Series:
-    text = words(column)
-    if odd := set(text.dropna()) - PHASES.keys():
-        _refuse_slip(text.rename("phase"))
+def named(name: str, column: pd.Series, meanings: Mapping[str, str]) -> pd.Series:
+    """One of two standard words, from any of their spellings."""
+    text, (first, second) = words(column), dict.fromkeys(meanings.values())
+    if odd := set(text.dropna()) - meanings.keys():
+        _refuse_slip(text.rename(name))
         raise InputError(
-            f"Column 'phase' holds {_listed(odd)}, but must be search or repetition. "
-            f"Say which is which, as in --recode 'phase:{_paired(odd, 'search', 'repetition')}'."
+            f"Column {name!r} holds {_listed(odd)}, but must be {first} or {second}. "
+            f"Say which is which, as in --recode '{name}:{_paired(odd, first, second)}'."
         )
-    return text.map(PHASES)
+    return text.map(meanings)
 
 
 def options(trials: pd.DataFrame, names: list[str], count: int | None, stated: bool) -> pd.DataFrame:

@@ -11,14 +11,14 @@ from pydantic import Field, field_validator, model_validator
 
 from circuit.errors import InputError, unknown
 from circuit.parameters import Parameters, read_toml
-from circuit.recording.cells import TRUTH, not_numbers, typed, words
 from circuit.recording.names import STANDARD, TIMES, find
+from circuit.recording.values import TRUTH, not_numbers, typed, words
 
 ColumnMapping = Mapping[str, Any] | str | Path
 SECONDS = {"s": 1.0, "ms": 1e-3, "us": 1e-6}
 
 
-class Rule(Parameters):
+class ColumnRule(Parameters):
     """How one column is made. With no `column`, `sum` or `any`, from the file's column of the same name."""
 
     column: str | None = None
@@ -57,7 +57,7 @@ class Rule(Parameters):
 
 
 class TableRules(Parameters):
-    rules: dict[str, Rule] = Field(default_factory=dict)
+    rules: dict[str, ColumnRule] = Field(default_factory=dict)
     time_unit: str = "s"
     gaps: Literal["unrecorded", "silent"] | None = None
 
@@ -69,7 +69,7 @@ class TableRules(Parameters):
 
     def sources(self, name: str) -> tuple[str, ...]:
         """The file's own names for a column."""
-        return self.rules.get(name, Rule()).sources(name)
+        return self.rules.get(name, ColumnRule()).sources(name)
 
     def known(self, table: str) -> list[str]:
         """The names by which the table's header is recognised."""

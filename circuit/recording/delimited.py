@@ -13,9 +13,9 @@ from typing import IO, NamedTuple
 import pandas as pd
 
 from circuit.errors import InputError
-from circuit.recording.cells import MISSING, typed
 from circuit.recording.limits import check_limit
 from circuit.recording.names import find
+from circuit.recording.values import MISSING, typed
 
 SAMPLE_ROWS = 60
 ENCODING = {"encoding": "utf-8-sig", "errors": "backslashreplace"}
@@ -23,7 +23,7 @@ _NUMBER = re.compile(r"\s*[-+]?[\d.,]*\d([eE][-+]?\d+)?\s*")
 _SUMMARY = re.compile(r"(grand )?(totals?|sum|mean|average):?", re.IGNORECASE)
 
 
-class Layout(NamedTuple):
+class TextLayout(NamedTuple):
     delimiter: str
     rows: list[list[str]]
     header: int
@@ -67,7 +67,7 @@ def _check_size(stream: IO[bytes], path: Path, byte_limit: str, row_limit: str) 
     stream.seek(0)
 
 
-def _layout(sample: str, known: Sequence[str], path: Path) -> Layout:
+def _layout(sample: str, known: Sequence[str], path: Path) -> TextLayout:
     if "\0" in sample:
         raise InputError(f"{path} is not UTF-8 text. Save it as CSV (UTF-8), or as NWB with the ending .nwb.")
     if not sample.strip(" ,;\t\r\n"):
@@ -75,7 +75,7 @@ def _layout(sample: str, known: Sequence[str], path: Path) -> Layout:
     return max((_try_delimiter(sample, delimiter, known) for delimiter in "\t;,|"), key=lambda layout: layout.fit)
 
 
-def _try_delimiter(sample: str, delimiter: str, known: Sequence[str]) -> Layout:
+def _try_delimiter(sample: str, delimiter: str, known: Sequence[str]) -> TextLayout:
     reader = csv.reader(io.StringIO(sample, newline=None), delimiter=delimiter, skipinitialspace=True)
     rows = list(islice(reader, SAMPLE_ROWS))
     filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
@@ -94,11 +94,11 @@ def _try_delimiter(sample: str, delimiter: str, known: Sequence[str]) -> Layout:
     width = len(rows[header])
     lengths = [len(row) for row, count in zip(rows[header:], filled[header:], strict=True) if count]
     even = lengths.count(width) / len(lengths) if width > 1 and lengths else 0
-    return Layout(delimiter, rows, header, (named.get(header, 0), even))
+    return TextLayout(delimiter, rows, header, (named.get(header, 0), even))
 
 
 def _parse(
-    stream: IO[bytes], layout: Layout, bulk: Callable[[str], bool], is_label: Callable[[str], bool], path: Path
+    stream: IO[bytes], layout: TextLayout, bulk: Callable[[str], bool], is_label: Callable[[str], bool], path: Path
 ) -> pd.DataFrame:
     names = [cell.strip() for cell in layout.rows[layout.header]]
     body = layout.rows[layout.header + 1 :]

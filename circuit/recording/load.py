@@ -11,7 +11,6 @@ import pandas as pd
 
 from circuit.errors import InputError
 from circuit.forks import forked_map
-from circuit.recording.cells import NO_VALUE, typed
 from circuit.recording.clocks import check_no_reset, recorded_span
 from circuit.recording.columns import ColumnMapping, TableRules, parse
 from circuit.recording.contents import Contents
@@ -24,6 +23,7 @@ from circuit.recording.recording import Recording
 from circuit.recording.subjects import check_trial_numbers
 from circuit.recording.tables_read import read_folder, read_table
 from circuit.recording.trials import clean_trials
+from circuit.recording.values import NO_VALUE, typed
 
 Source: TypeAlias = str | os.PathLike | pd.DataFrame | Recording
 
@@ -104,7 +104,7 @@ def assemble(contents: Contents, rules: dict[str, TableRules], source: Source) -
         cause = f"{name} has no trials table, or an empty one."
         raise InputError(" ".join([cause, *contents.notes, remedy if isinstance(source, str | os.PathLike) else ""]))
     check_limit("trials", len(contents.trials), name)
-    clean = clean_trials(contents.trials, rules["trials"], contents.metadata is not None, name)
+    clean = clean_trials(contents.trials, rules["trials"], contents.metadata, name)
     notes = contents.notes + clean.notes
     order = in_order(clean.table, name)
     if contents.metadata is None and contents.units.empty:  # Units are those of one subject.

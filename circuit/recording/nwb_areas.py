@@ -3,9 +3,9 @@
 import h5py
 import pandas as pd
 
-from circuit.recording.cells import NO_VALUE
 from circuit.recording.names import AREA_COLUMNS, UNKNOWN_AREA, find
 from circuit.recording.nwb_tables import as_text, decoded, ragged
+from circuit.recording.values import NO_VALUE
 
 ELECTRODES = "general/extracellular_ephys/electrodes"
 # The electrode on which a unit is largest: by its id, as the Allen Institute writes it, or by its row, as NeuroConv.

@@ -13,7 +13,6 @@ import pandas as pd
 
 from circuit.errors import InputError
 from circuit.outputs import safe_name
-from circuit.recording.cells import widen
 from circuit.recording.columns import TableRules
 from circuit.recording.contents import Contents
 from circuit.recording.intervals import THROUGHOUT, without
@@ -24,6 +23,7 @@ from circuit.recording.nwb_tables import as_text, column_names, ragged, scalar_c
 from circuit.recording.provenance import Provenance
 from circuit.recording.signal import Signal
 from circuit.recording.stamp import Extras, SignalHeader, read_whole_stamp
+from circuit.recording.values import widen
 
 # Beyond this, a float32 is coarser than 10 ms.
 FLOAT32_REACH = 2.0**17

@@ -11,8 +11,6 @@ from circuit.recording.intervals import EDGE_TOLERANCE
 from circuit.recording.provenance import Provenance
 from circuit.recording.recording import Recording
 
-# A circuit has no species. These are the animals whose tasks it plays.
-SPECIES = {"pst": "Macaca mulatta", "two-step": "Rattus norvegicus"}
 UNIDENTIFIED = "http://purl.obolibrary.org/obo/NCBITaxon_32644"
 NO_DATE = datetime(1970, 1, 1, tzinfo=UTC)
 COARSEST_RESOLUTION = 0.01  # s; NWB's validator takes more for a mistake
@@ -51,14 +49,15 @@ def _subject(recording: Recording, simulated: bool) -> Subject:
     names = _labels(recording, "subject") or [recording.name.replace("/", "_") if simulated else "unknown"]
     known = recording.provenance if len(names) == 1 else Provenance(species=recording.provenance.species)
     said = [f"{len(names)} subjects: the trials' subject column says whose each trial is."] * (len(names) > 1)
+    species = recording.task_class.species if simulated and recording.task_class else None
     if simulated:
-        said.append("A simulated agent. The species is that of its task.")
+        said.append("A simulated agent." + " The species is that of its task." * bool(species))
     elif unknown := [name for name in ("species", "sex", "age") if getattr(known, name) is None]:
         said.append(f"Unknown: {', '.join(unknown)}.")
     return Subject(
         subject_id=names[0] if len(names) == 1 else "several",
         description=" ".join(said) or "As the source describes it.",
-        species=known.species or (SPECIES[recording.task or "pst"] if simulated else UNIDENTIFIED),
+        species=known.species or species or UNIDENTIFIED,
         sex=known.sex or "U",
         age=known.age or "P0D/",
     )

@@ -10,15 +10,17 @@ import pandas as pd
 
 from circuit.errors import InputError, unknown
 from circuit.recording import clocks
-from circuit.recording.cells import widen
-from circuit.recording.codes import task_of
 from circuit.recording.columns import numbers
 from circuit.recording.limits import check_limit
 from circuit.recording.mapped import one_at_a_time
 from circuit.recording.names import TIMES, find
 from circuit.recording.order import anchor, session_numbers
 from circuit.recording.provenance import Provenance
+from circuit.recording.recognition import simulated_task, task_of
 from circuit.recording.signal import Signal
+from circuit.recording.values import widen
+from circuit.references import name_of
+from circuit.tasks.task import Task
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -81,11 +83,21 @@ class Recording:
     def __repr__(self) -> str:
         return f"<Recording {self.name!r}: {len(self.trials)} trials, {len(self.units)} units>"
 
+    def _repr_html_(self) -> str:
+        from circuit.page.notebook import card
+
+        areas = self.units.groupby("area", sort=False).size().to_frame("units")
+        return card(repr(self)[1:-1], self.notes, {"First trials": self.trials.head(), "Areas": areas})
+
     @property
     def task(self) -> str | None:
-        """The task that the columns show: "pst", "two-step" or None."""
+        """The name of the task that was simulated, or that the columns show, such as "pst". None if neither is so."""
+        return simulated_task(self.metadata) or (name_of(kind) if (kind := self.task_class) else None)
+
+    @property
+    def task_class(self) -> type[Task] | None:
         set_aside = {f"{name}_unread": name for name in self.unreadable}
-        return task_of(self.trials.rename(columns=set_aside) if set_aside else self.trials)
+        return task_of(self.trials.rename(columns=set_aside) if set_aside else self.trials, self.metadata)
 
     def require(self, *columns: str) -> list[str]:
         """The trial columns of those names, whatever their case and spaces, or an error that says what to do."""

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from circuit.errors import InputError
-from circuit.recording.cells import words
 from circuit.recording.names import SESSION, TRIAL_NUMBERS, find, labels, one_spelling
+from circuit.recording.values import words
 
 OTHER_NAMES = {
     "subject": ("subject_id", "subj_id", "subj", "participant", "participant_id", "animal_id", "rat_id", "mouse_id"),

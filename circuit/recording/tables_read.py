@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from circuit.errors import InputError
-from circuit.recording.cells import words
 from circuit.recording.columns import TableRules, numbers
 from circuit.recording.contents import Contents
 from circuit.recording.counts import read_counts
@@ -19,6 +18,7 @@ from circuit.recording.names import SESSION, STANDARD, find, labels, plain, stan
 from circuit.recording.signal_tables import StoredSignals
 from circuit.recording.stamp import read_whole_stamp
 from circuit.recording.trial_clock import check_one_clock, origins, split_origin
+from circuit.recording.values import words
 
 STAMP_FILE = "recording.json"
 ENDINGS = tuple(ending + packed for ending in (".csv", ".tsv", ".txt") for packed in ("", ".gz"))

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 
 from circuit.errors import InputError
-from circuit.recording.columns import Rule, TableRules, numbers
+from circuit.recording.columns import ColumnRule, TableRules, numbers
 from circuit.recording.names import SESSION, find, labels
 
 
 def split_origin(rules: TableRules, spikes: pd.DataFrame, trials: pd.DataFrame) -> tuple[TableRules, str | None]:
     """The spikes' rules without the trial column that they add to each time, and that column."""
-    rule = rules.rules.get("time", Rule())
+    rule = rules.rules.get("time", ColumnRule())
     origins = [name for name in rule.sum if not find(name, spikes.columns) and find(name, trials.columns)]
     if len(origins) != 1 or len(rule.sum) < 2:
         return rules, None

@@ -1,18 +1,21 @@
 """Clean a trials table: standard codes, numeric times, and an account of what was changed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
+from typing import Any
 
 import pandas as pd
 
 from circuit.errors import InputError
 from circuit.recording import codes
-from circuit.recording.cells import typed
 from circuit.recording.clocks import without_placeholders
 from circuit.recording.columns import TableRules, lists_any, numbers, recode
 from circuit.recording.names import SESSION, TIMES
+from circuit.recording.recognition import task_of
 from circuit.recording.subjects import with_labels
+from circuit.recording.values import typed
+from circuit.tasks.task import Task
 from circuit.tasks.timing import OMISSION
 
 
@@ -52,8 +55,11 @@ class CleanTrials:
             self.notes.append(f"{name}: read {', '.join(sorted(read))}.")
 
 
-def clean_trials(raw: pd.DataFrame, rules: TableRules, standard: bool, source: object) -> CleanTrials:
-    """`standard` says that the table's numbers already follow this package's conventions."""
+def clean_trials(
+    raw: pd.DataFrame, rules: TableRules, metadata: Mapping[str, Any] | None, source: object
+) -> CleanTrials:
+    """A table that has `metadata` was written by this package, and its numbers are already standard."""
+    standard = metadata is not None
     table = rules.apply(raw.reset_index(drop=True), "trials")
     notes: list[str] = []
     table = with_labels(table, standard, source, notes)
@@ -65,17 +71,16 @@ def clean_trials(raw: pd.DataFrame, rules: TableRules, standard: bool, source: o
     clean = CleanTrials(table, notes)
     for name in (name for name in TIMES if name in table):
         clean.decode(name, partial(_times, name, clean.table))
-    task = codes.task_of(table)
+    task = task_of(table, metadata or {}) or Task
     if "reward" in table and table["reward"].dtype.kind not in "bif":  # Rewards help to tell omissions from choices.
         clean.decode("reward", partial(codes.flag, "reward", table["reward"], table["reward"].notna()))
-    _decode_options(clean, task, rules, standard)
+    _decode_options(clean, task, rules, standard, simulated=bool(metadata))
     answered = clean.table.get("choice", pd.Series(0, table.index)) != OMISSION
     for name in (name for name in codes.FLAG_WORDS if name in clean.table and table[name].dtype != bool):
         clean.decode(name, partial(codes.flag, name, clean.table[name], answered))
     if "forced" in clean.unreadable:  # It is optional, so no analysis would miss it.
         raise InputError(f"{source}: {clean.unreadable['forced']}")
-    if task == "pst" and "phase" in table:
-        clean.decode("phase", partial(codes.phase, table["phase"]))
+    task.tidy(clean)
     return clean
 
 
@@ -84,8 +89,8 @@ def _times(name: str, table: pd.DataFrame) -> pd.Series:
     return without_placeholders(numbers(name, table[name]), starts)
 
 
-def _decode_options(clean: CleanTrials, task: str | None, rules: TableRules, standard: bool) -> None:
-    partner = {"pst": "target", "two-step": "outcome"}.get(task or "")
+def _decode_options(clean: CleanTrials, task: type[Task], rules: TableRules, standard: bool, simulated: bool) -> None:
+    partner = task.option_column
     names = [name for name in ("choice", partner) if name and name in clean.table]
     recoded = {name: rules.rules[name].values for name in names if name in rules.rules and rules.rules[name].values}
     if len(names) == 2 and list(recoded) == ["choice"] and lists_any(recoded["choice"], clean.table[partner]):
@@ -94,14 +99,15 @@ def _decode_options(clean: CleanTrials, task: str | None, rules: TableRules, sta
         recoded[names[1]] = recoded["choice"]
 
     given = clean.table.copy()
+    count = None if simulated else task.options_in(given, vouched=standard or "choice" in recoded)
 
     def decoder(name: str) -> pd.Series:
         """By the column's own values, or else together with its partner's, which may show an unused option."""
-        count, stated = codes.OPTIONS.get(task or ""), standard or name in recoded
+        stated = standard or name in recoded
         try:
             return codes.options(given, [name], count, stated)[name]
         except InputError as alone:
-            stated = stated or (task == "pst" and bool(recoded))  # Choices and targets share their numbers.
+            stated = stated or (task.shares_codes and bool(recoded))
             try:
                 return codes.options(given, [name, *(other for other in names if other != name)], count, stated)[name]
             except InputError:
@@ -109,11 +115,3 @@ def _decode_options(clean: CleanTrials, task: str | None, rules: TableRules, sta
 
     for name in names:
         clean.decode(name, partial(decoder, name))
-    if task == "pst" and {"choice", "target", "reward"} <= set(clean.table):
-        paid = clean.table[(clean.table["reward"] > 0) & (clean.table["choice"] != OMISSION)]
-        if len(paid) >= 10 and (paid["choice"] == paid["target"]).mean() < 0.1:
-            clean.set_aside(
-                "target",
-                "Rewarded choices do not match 'target', so the two columns number the targets differently. "
-                "Give the targets the numbers of the choices, in the form --recode target:OLD=NEW,OLD=NEW.",
-            )

@@ -1,6 +1,6 @@
 """Rasters and mean rates, by area."""
 
-from collections.abc import Sequence
+from itertools import cycle
 
 import numpy as np
 import pandas as pd
@@ -8,20 +8,14 @@ from matplotlib.axes import Axes
 
 from circuit.analysis.subsets import in_batches, some_units
 from circuit.errors import InputError
+from circuit.page.document import Section
+from circuit.page.style import GREY, KIND_COLOURS, area_colours, axes, figure, plain
 from circuit.recording.recording import Recording
-from circuit.report.page import Section
-from circuit.report.style import AREA_COLOURS, COLOURS, GREY, PHASE_COLOURS, axes, figure, plain
+from circuit.tasks.task import Task
 
 RASTER_UNITS, RASTER_SECONDS = 40, 30.0
 BIN = 0.05
 MOST_AREAS = 6
-
-
-def area_colours(areas: Sequence[str]) -> dict[str, str]:
-    """The usual colour of each known area, and the spare colours for the others."""
-    spare = [colour for colour in COLOURS if colour not in map(AREA_COLOURS.get, areas)] or [GREY]
-    unknown = [area for area in areas if area not in AREA_COLOURS]
-    return AREA_COLOURS | {area: spare[place % len(spare)] for place, area in enumerate(unknown)}
 
 
 def largest_areas(areas: pd.Series) -> list[str]:
@@ -76,19 +70,14 @@ def plot_raster(recording: Recording, align: str = "feedback_time", ax: Axes | N
 
 
 def plot_rates(recording: Recording, area: str, align: str = "feedback_time", ax: Axes | None = None) -> Axes:
-    """An area's mean rate around an event: by kind of trial in the problem-solving task, else over all trials."""
+    """An area's mean rate around an event, for each kind of trial that the task has."""
     ax, trials = axes(ax), recording.trials
     local = some_units(recording, np.flatnonzero(recording.units["area"] == area))
     times, rates = event_rates(local, align, (-2, 1) if align == "feedback_time" else (-1, 1))
-    kinds = {"all trials": (np.full(len(trials), True), COLOURS[0])}
-    if {"phase", "reward"} <= set(trials):
-        search, paid = trials["phase"] == "search", trials["reward"] == 1
-        kinds = {
-            "search error": (search & ~paid, PHASE_COLOURS["search"]),
-            "first reward": (search & paid, COLOURS[2]),
-            "repetition": (trials["phase"] == "repetition", PHASE_COLOURS["repetition"]),
-        }
-    for name, (rows, colour) in kinds.items():
+    kinds = {"all trials": pd.Series(True, trials.index)}
+    if "reward" in trials and trials["reward"].dtype.kind in "bif":
+        kinds = (recording.task_class or Task).kinds_of_trial(trials)
+    for (name, rows), colour in zip(kinds.items(), cycle(KIND_COLOURS)):
         ax.plot(times, rates[np.asarray(rows, bool)].mean(), color=colour, label=name)
     ax.axvline(0, color=GREY, linewidth=0.8)
     ax.locator_params(nbins=4)

@@ -5,40 +5,28 @@ from functools import partial
 
 from circuit.analysis.behaviour.session import SessionFit
 from circuit.analysis.ols import CONSTANT, OK, SILENT
-from circuit.analysis.regressor_fit import GAIN, PUBLISHED
-from circuit.analysis.sessions import PAPER
-from circuit.analysis.study import Study
-from circuit.report import (
-    activity,
-    coding,
-    decoding,
-    examples,
-    gain,
-    pokes,
-    prediction_mv,
-    prediction_selectivity,
-    timecourse,
-)
+from circuit.analysis.units.design import PAPER
+from circuit.analysis.units.study import UnitStudy
+from circuit.page.document import Maker, Section
+from circuit.report import activity, coding, examples
 from circuit.report.behaviour import session_section
-from circuit.report.page import Maker, Section
-
-TITLES = {"pst": "the problem-solving task", "two-step": "the two-step task"}
 
 
-def title(study: Study) -> str:
+def title(study: UnitStudy) -> str:
     names = [session.recording.name for session in study.sessions]
     return f"Units of {names[0]}" if len(names) == 1 else f"Units of {len(names)} sessions"
 
 
-def lead(study: Study) -> list[str]:
+def lead(study: UnitStudy) -> list[str]:
     """What was analysed, and then the notes."""
     areas = study.units.drop_duplicates(["recording", "unit"])["area"].value_counts().sort_index()
     units = ", ".join(f"{count} {area}" for area, count in areas.items())
-    source = f"the fitted model of {TITLES[study.task]}" if study.task else ", ".join(study.units["variable"].unique())
+    fit = study.sessions[0].fit
+    source = f"the fitted model of the {fit.task.called}" if fit else ", ".join(study.units["variable"].unique())
     return [f"{units} units on {study.trials['analysed'].sum():,} trials, tested against {source}.", *notes(study)]
 
 
-def notes(study: Study) -> list[str]:
+def notes(study: UnitStudy) -> list[str]:
     """Whatever was left out or could not be tested, and why."""
     trials, tests, found = study.trials, study.units[study.units["design"] != PAPER], _read_notes(study)
     reasons = {"aborted": "were omitted or aborted, with a missing time", "missing_regressor": "lack a regressor"}
@@ -54,14 +42,13 @@ def notes(study: Study) -> list[str]:
         found.append(f"No valid test{variables} in {count} unit(s): {status}.")
         if status == CONSTANT and partial[rows.index].any():
             found[-1] += " It has one value where the window was recorded. Choose a --window that every trial covers."
-    if study.task == "pst" and len(study.timed) < len(study.sessions):
-        found.append("Counts have no times, so the same counts stand for every window.")
+    found += study.plan.notes(study.sessions)
     if not study.sessions[0].null.robust:
         found.append("Shuffling takes slow drift for coding, so these p values are too low for slow regressors.")
     return found
 
 
-def _read_notes(study: Study) -> list[str]:
+def _read_notes(study: UnitStudy) -> list[str]:
     """What reading the files had to assume. The sessions of one file share its notes, which are given once."""
     sources: dict[str, list[str]] = {}
     for session in study.sessions:
@@ -71,31 +58,20 @@ def _read_notes(study: Study) -> list[str]:
     return [note if len(names) == whole else f"{', '.join(names)}: {note}" for note, names in sources.items()]
 
 
-def sections(study: Study) -> list[Maker]:
+def sections(study: UnitStudy) -> list[Maker]:
     """The results are computed now, and the sections are made when they are called."""
     study.work_ahead()
-    first, null, parts = study.sessions[0], study.sessions[0].null, list[Maker]()
-    if study.task == "pst":
-        parts += [
-            partial(prediction_mv.section, study.mv_prediction),
-            partial(prediction_selectivity.section, study.selectivity_prediction),
-            partial(gain.section, study.gain),
-        ]
-    coded, seen, details = list[Maker](), list[Maker](), list[Maker]()
-    if study.task == "two-step":
-        coded += [partial(pokes.section, study.proportions), partial(pokes.indices_section, study.indices)]
-    else:
-        coded.append(partial(coding.section, study.proportions, null))
-    coded.append(partial(examples.section, study.sessions, study.units))
+    first, null, found = study.sessions[0], study.sessions[0].null, study.findings.values()
+    judged = [each for each in found if not each.detail and each.verdict()]
+    parts: list[Maker] = [each.section for each in judged]
     if first.fit:
-        seen.append(partial(_behaviour, study, first.fit))
+        parts.append(partial(_behaviour, study, first.fit))
     if study.timed:
         shown = study.timed[0]
-        seen.append(partial(activity.section, shown.recording, [*shown.models.values()][-1].windows[0].align))
-        details.append(partial(timecourse.section, study.time_course))
-    parts += seen + coded if study.task == "pst" else coded + seen
-
-    details += [partial(decoding.section, study.decoding)] if study.timed and study.task == "pst" else []
+        parts.append(partial(activity.section, shown.recording, [*shown.regressions.values()][-1].windows[0].align))
+    parts += [each.section for each in found if not each.detail and each not in judged]
+    parts.append(partial(examples.section, study.sessions, study.units))
+    details: list[Maker] = [each.section for each in found if each.detail]
     details.append(partial(coding.power_section, study.units, study.proportions, null))
     details += [partial(coding.areas_section, study.areas)] if len(study.areas) else []
     details.append(partial(_sessions, study))
@@ -106,17 +82,15 @@ def _collapsed(make: Maker) -> Section:
     return replace(make(), collapsed=True)
 
 
-def _behaviour(study: Study, fit: SessionFit) -> Section:
-    section = session_section(fit.trials, fit, fit.task)
-    text = [*section.text]
-    if GAIN in fit.definition.held:
-        text.append(f"The choices set no upper limit on ω₁, so it is held at its published value of {PUBLISHED:g}.")
+def _behaviour(study: UnitStudy, fit: SessionFit) -> Section:
+    section = session_section(fit)
+    text = [*section.text, *study.plan.remarks(fit)]
     if len(study.sessions) > 1:
         text.insert(0, f"This is {study.sessions[0].recording.name}. The last section lists every session's fit.")
     return replace(section, text=text)
 
 
-def _sessions(study: Study) -> Section:
+def _sessions(study: UnitStudy) -> Section:
     first = study.sessions[0]
     text = f"The null is {first.null.name!r}, with seed {first.seed}."
     return Section("Sessions and settings", text, tables={"Sessions": study.trials.rename(columns=_spaced)})

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from circuit.report.style import COLOURS, GREY, axes, plain
+from circuit.page.style import COLOURS, GREY, axes, plain
 
 MOST_LABELS = 12
 LONGEST_LABEL = 18

@@ -1,5 +1,6 @@
 """What the units code: the counterpart of the paper's figure 4, and the details behind it."""
 
+from collections.abc import Collection, Sequence
 from itertools import product
 
 import numpy as np
@@ -7,24 +8,28 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
-from circuit.analysis.coding import FAMILY
-from circuit.analysis.coding_verdict import coding_verdict
-from circuit.analysis.designs import MODEL_VARIABLES, POST, PRE
+from circuit.analysis.finding import Finding
 from circuit.analysis.nulls import ALPHA, Null
 from circuit.analysis.ols import OK
-from circuit.analysis.sessions import COLUMNS, CONTROLLED, PAPER
-from circuit.report.activity import MOST_AREAS, area_colours
-from circuit.report.page import Section
-from circuit.report.style import COLOURS, GREY, axes, figure, plain
+from circuit.analysis.units.coding import FAMILY
+from circuit.analysis.units.coding_verdict import coding_verdict
+from circuit.analysis.units.design import COLUMNS, CONTROLLED, PAPER
+from circuit.analysis.windows import POST, PRE
+from circuit.page.document import Section
+from circuit.page.style import COLOURS, GREY, area_colours, axes, figure, plain
+from circuit.page.verdict import Verdict
+from circuit.report.activity import MOST_AREAS
 
 _NULL_CAPTION = "The figure shows every p value. Where shuffling lies above the chosen null, it takes drift for coding."
 TITLES = {CONTROLLED: "Controlled design", PAPER: "The paper's design", PRE: "before feedback", POST: "after feedback"}
 
 
-def plot_proportions(shares: pd.DataFrame, design: str, window: str, ax: Axes | None = None) -> Axes:
+def plot_proportions(
+    shares: pd.DataFrame, design: str, window: str, ax: Axes | None = None, only: Collection[str] = ()
+) -> Axes:
     """Each area's share of significant units with its 95% interval. Crosses show what shuffling would find."""
     ax, rows = axes(ax), shares[(shares["design"] == design) & (shares["window"] == window)]
-    variables = [name for name in rows["variable"].unique() if window not in TITLES or name in MODEL_VARIABLES]
+    variables = [name for name in rows["variable"].unique() if not only or name in only]
     areas = sorted(rows.groupby("area")["n_units"].max().astype(int).nlargest(MOST_AREAS).index)
     width = 0.8 / max(len(areas), 1)
     for place, area in enumerate(areas):
@@ -57,7 +62,22 @@ def plot_null(tests: pd.DataFrame, null: Null, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def section(shares: pd.DataFrame, null: Null) -> Section:
+class CodingFound(Finding):
+    name = "coding"
+
+    def compute(self) -> None:
+        return None
+
+    def verdict(self) -> Verdict:
+        return coding_verdict(self.study.proportions)
+
+    def section(self) -> Section:
+        held = "The model's variables are tested with choice, reward, traces of both and slow drift held fixed."
+        return section(self.study.proportions, self.study.sessions[0].null, [held] * bool(self.study.task))
+
+
+def section(shares: pd.DataFrame, null: Null, remarks: Sequence[str] = (), only: Collection[str] = ()) -> Section:
+    """`only` names the variables to draw."""
     title = "What the units code"
     if shares.empty:
         return Section(title, verdict=coding_verdict(shares))
@@ -65,20 +85,15 @@ def section(shares: pd.DataFrame, null: Null) -> Section:
     size = (min(10, 2 + 4.4 * len(windows)), 0.9 + 2.3 * len(designs))
     canvas, panels = figure(len(designs), len(windows), size, squeeze=False, sharey=True)
     for (design, window), ax in zip(product(designs, windows), panels.flat, strict=True):
-        plot_proportions(shares, design, window, ax).legend().remove()
+        plot_proportions(shares, design, window, ax, only).legend().remove()
     canvas.legend(*panels[-1, 0].get_legend_handles_labels(), loc="outside upper center", ncols=7, frameon=False)
-    text = [f"Units with p ≤ 0.05 against {null.description}. Lines are 95% intervals, and the dashed line is chance."]
-    if PAPER not in designs:
-        table = {"Significant units; p tests the share against chance": _readable(shares)}
-        return Section(title, text, {"proportions": canvas}, table, coding_verdict(shares))
-    text += [
-        "The controlled design also holds choice, reward, phase, the last outcome and other plain events, and it "
-        "labels the units. In the paper's design a cell that only follows the phase passes as MV, and one that only "
-        "follows the chosen target passes as Q. "
-        "Reward and phase explain most of RPE and MV, so the controlled design finds only their stronger units. "
-        "Before feedback, RPE can only reflect the chosen value.",
-        "The paper's monkeys: Q in 48% of ACC and 77% of DLPFC units, and MV in 52% and 28%, by shuffling.",
+    text = [
+        f"Units with p ≤ 0.05 against {null.description}. Lines are 95% intervals, and the dashed line is chance.",
+        *remarks,
     ]
+    if PAPER not in designs:
+        table = {"Significant units; p tests the share against chance": _readable(shares)} if COLUMNS in designs else {}
+        return Section(title, text, {"proportions": canvas}, table, coding_verdict(shares))
     return Section(title, text, {"proportions": canvas})
 
 

@@ -6,8 +6,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from circuit.analysis.comparison import CONTROL, verdicts
-from circuit.report.page import Section
-from circuit.report.style import COLOURS, GREY, axes, figure, plain
+from circuit.page.document import Section
+from circuit.page.style import COLOURS, GREY, axes, figure, plain
 
 UNITS = {"reaction_time": " (s)", "search_length": " (trials)"}
 

@@ -8,18 +8,17 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 
-from circuit.analysis.designs import POST, PRE
-from circuit.analysis.sessions import PAPER, Session
 from circuit.analysis.subsets import some_units
+from circuit.analysis.units.design import PAPER
+from circuit.analysis.units.sessions import UnitSession
 from circuit.analysis.windows import Window
+from circuit.page.document import Section
+from circuit.page.style import COLOURS, GREY, axes, figure, plain
 from circuit.recording.recording import Recording
 from circuit.report.activity import event_name, event_rates
-from circuit.report.page import Section
-from circuit.report.style import COLOURS, GREY, axes, figure, plain
 
 TRIALS_SHOWN = 50
 MOST_EXAMPLES = 3
-SHOWN = {"Q": PRE, "RPE": POST, "MV": PRE}
 SHADES = ("#9ECAE1", "#3182BD", "#08306B")
 
 
@@ -32,21 +31,18 @@ class Example(NamedTuple):
     values: np.ndarray
 
 
-def best_example(sessions: Sequence[Session], tests: pd.DataFrame, variable: str) -> Example | None:
+def best_example(sessions: Sequence[UnitSession], tests: pd.DataFrame, variable: str) -> Example | None:
     """The significant unit whose firing the variable explains best, if there is one."""
     rows = tests[tests["significant"] & (tests["variable"] == variable) & (tests["design"] != PAPER)]
-    usual = rows[rows["window"] == SHOWN.get(variable)]
+    usual = rows[rows["window"] == sessions[0].plan.examples.get(variable)]
     if rows.empty:
         return None
     best = (usual if len(usual) else rows).nlargest(1, "explained").iloc[0]
     session = next(each for each in sessions if each.recording.name == best["recording"])
-    model, recording = session.models[best["design"], best["window"]], session.recording
+    model, recording = session.regressions[best["design"], best["window"]], session.recording
     window = next(each for each in model.windows if each.name(recording) == best["preferred"])
     alone = some_units(recording, np.flatnonzero(recording.units["unit"] == best["unit"]))
-    name = best["column"] if session.task != "pst" else variable + best["column"][-1] * (variable == "Q")
-    values = model.design.columns[best["column"]]
-    if session.task == "pst" and variable == "Q":  # the design scales it
-        values = values.mask(values.notna(), session.latents[best["column"]].to_numpy())
+    name, values = session.plan.regressor(session, (best["design"], best["window"]), variable, best["column"])
     return Example(alone, window, name, values.to_numpy())
 
 
@@ -87,8 +83,8 @@ def plot_response(example: Example, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def section(sessions: Sequence[Session], tests: pd.DataFrame) -> Section:
-    variables = SHOWN if sessions[0].task == "pst" else tests["variable"].unique()
+def section(sessions: Sequence[UnitSession], tests: pd.DataFrame) -> Section:
+    variables = sessions[0].plan.examples or tests["variable"].unique()
     examples = [found for each in variables if (found := best_example(sessions, tests, each))][:MOST_EXAMPLES]
     if not examples:
         return Section("Example units", "No unit is significant for any variable, so there is no example to show.")

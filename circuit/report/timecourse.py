@@ -6,11 +6,15 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from circuit.analysis.finding import Finding
+from circuit.analysis.subsets import in_batches
 from circuit.analysis.timecourse import by_area
+from circuit.analysis.units.sessions import UnitSession
+from circuit.analysis.units.study import UnitStudy
 from circuit.errors import unknown
+from circuit.page.document import Section
+from circuit.page.style import COLOURS, GREY, axes, figure, plain
 from circuit.report.activity import event_name, largest_areas
-from circuit.report.page import Section
-from circuit.report.style import COLOURS, GREY, axes, figure, plain
 
 MEANINGS = {
     "unique variance": "The share of a unit's variance that each variable explains and no other regressor does",
@@ -69,6 +73,28 @@ def _draw(means: pd.DataFrame, variables: list[str], ax: Axes) -> None:
 def _label(means: pd.DataFrame) -> str:
     measure = means["measure"].iloc[0]
     return f"{measure[0].upper()}{measure[1:]} (%)"
+
+
+class TimeCourses(Finding):
+    name = "time_course"
+    detail = True
+
+    @classmethod
+    def applies_to(cls, study: UnitStudy) -> bool:
+        return bool(study.timed)
+
+    def compute(self) -> pd.DataFrame:
+        def of(session: UnitSession) -> pd.DataFrame:
+            batches = in_batches(session.recording)
+            return pd.concat(session.plan.time_course(session, batch, self.study.glm) for batch in batches)
+
+        return self.study.each_timed("Time courses", of)
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {self.name: by_area(self.result)}
+
+    def section(self) -> Section:
+        return section(self.result)
 
 
 def section(table: pd.DataFrame) -> Section:

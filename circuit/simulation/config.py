@@ -1,70 +1,104 @@
 """All that decides a simulation, validated."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, Literal
 
 import numpy as np
 from pydantic import Field, model_validator
 
+from circuit.agents.agent import Agent
+from circuit.agents.game import check_sees
 from circuit.errors import InputError, unknown
+from circuit.network.machine import check_cues
 from circuit.network.manipulations import Manipulation, switch_values
-from circuit.network.parameters import NetworkParameters, calibration
-from circuit.network.wiring import Wiring
+from circuit.network.pooled.circuit import Circuit
+from circuit.network.pooled.wiring import Wiring
 from circuit.parameters import Parameters
+from circuit.references import BUILT_IN, find, name_of
 from circuit.simulation.idle import refuse_ignored
 from circuit.simulation.probe import Probe
-from circuit.simulation.settings import Settings
+from circuit.simulation.settings import OBJECTS, Settings
 from circuit.simulation.size import check_size
-from circuit.simulation.tasks import TASKS
+from circuit.simulation.stored import current
+from circuit.tasks.task import Task
 
 SEEDS = 2**32
 
 
 class Config(Parameters):
-    """A whole simulation. `protocol` and `model` have the parameters of the chosen task."""
+    """A whole simulation. `protocol`, `model` and `network` are the task, the agent and the circuit that are named."""
 
     task: str = "pst"
+    agent: str
+    circuit: str
     level: Literal["equations", "rate", "spiking"] = "spiking"
     trials: int = Field(500, ge=1, le=1_000_000)
     seed: int = Field(0, ge=0, lt=SEEDS)
     protocol: Any
     model: Any
-    network: NetworkParameters = NetworkParameters()
+    network: Any
     recording: Probe = Probe()
     manipulations: tuple[Manipulation, ...] = ()
+    rewire: Callable[[Wiring], object] | None = Field(None, exclude=True)
+    edit: Callable[[Any], object] | None = Field(None, exclude=True)
 
     @model_validator(mode="before")
     @classmethod
-    def _parse_for_task(cls, values: Any) -> Any:
-        sections = _sections(values.get("task", "pst"))
-        return values | {name: sections[name].parse(values.get(name, {})) for name in ("protocol", "model")}
+    def _make_objects(cls, values: Any) -> Any:
+        values, made = current(values), dict[str, Any]()
+        for (role, section), kind in zip(OBJECTS.items(), _classes(values), strict=True):
+            given = values.get(section, {})
+            made |= {role: name_of(kind), section: given if isinstance(given, kind) else kind.parse(given)}
+        return values | made | {"model": made["model"].for_task(made["protocol"])}
+
+    def as_table(self, exclude_unset: bool = False) -> dict[str, Any]:
+        """As `model_dump`, but with the classes and functions themselves."""
+        functions = {name: each for name in ("rewire", "edit") if (each := getattr(self, name))}
+        return self.model_dump(exclude_unset=exclude_unset) | self.classes | functions
+
+    @property
+    def classes(self) -> dict[str, type]:
+        return {role: type(getattr(self, section)) for role, section in OBJECTS.items()}
+
+    @property
+    def code(self) -> list[object]:
+        """All that may be the user's own."""
+        return [*self.classes.values(), self.rewire, self.edit]
+
+    @property
+    def edited(self) -> bool:
+        """Whether the network has Brian2 objects that its wiring does not show."""
+        return bool(self.edit or self.network.builds)
 
     def check_runs(self) -> None:
         """Refuse what its level cannot simulate. A stored configuration opens even where this would refuse it."""
+        task, rules = self.protocol, self.protocol.schedule(2, np.random.default_rng(0)).rules
         if self.level == "equations":
             if self.manipulations:
                 raise InputError("Manipulations act on cells, and the equations have none. Use level rate or spiking.")
+            if self.rewire or self.edit:
+                raise InputError("The equations level has no network to change. Use level rate or spiking.")
+            check_sees(type(self.model), task, rules)
             return
-        for name, (low, high) in TASKS[self.task].circuit.RANGES.items():
-            if not low <= np.min(value := getattr(self.model, name)) <= np.max(value) <= high:
-                raise InputError(
-                    f"The circuit is calibrated for {name} from {low} to {high}, not {value}. "
-                    "Choose a value in that range, or use the equations level."
-                )
+        model = self.network.model_of(self.model, task)
+        check_sees(type(model), task, rules)
+        check_cues(rules, task.cues)
+        self.network.check_follows(model)
         wiring = self.wiring()
+        if not self.network.builds and any(pool.own_cells for pool in wiring.pools):
+            raise InputError("A population with own_cells needs a circuit whose method build makes those cells.")
         switch_values(wiring, self.all_manipulations())
         check_size(self, wiring)
 
     def wiring(self) -> Wiring:
-        input_per_logit = self.network.input_per_logit or calibration()["input_per_logit"][self.task][self.level]
-        wiring = TASKS[self.task].circuit.wire(self.protocol, self.model, self.network, input_per_logit)
-        for pool in wiring.pools:
-            pool.cells = round(pool.cells * self.network.scale)
+        wiring = self.network.wiring(self.protocol, self.model, self.level)
+        if self.rewire:
+            self.rewire(wiring)
         return wiring
 
     def all_manipulations(self) -> tuple[Manipulation, ...]:
         """With the model's `clamp_mv`, which in a circuit clamps the MV cells."""
-        if (level := getattr(self.model, "clamp_mv", None)) is None:
+        if (level := getattr(self.model.for_circuit(), "clamp_mv", None)) is None:
             return self.manipulations
         return (*self.manipulations, Manipulation(kind="clamp", target="ACC.mv", strength=level))
 
@@ -72,19 +106,21 @@ class Config(Parameters):
 def build(settings: Settings, defaults: Mapping[str, Any] | None = None) -> Config:
     """The configuration that settings give, over a command's own `defaults`."""
     given = {**(defaults or {}), **settings.values()}
-    task = given["task"] = task_of(settings, given.get("task"))
+    task, agent, circuit = _classes(given)
+    given |= {"task": task, "agent": agent, "circuit": circuit}
     if "level" in given:
         given["level"] = _word(given["level"])
-    sections = _sections(task)
+    sections = {"model": agent, "protocol": task, "network": circuit, "recording": Probe}
+    places = _places(sections)
     for entry in settings.entries:
         if not entry.is_strength:
-            _check_key(entry.key, sections)
+            _check_key(entry.key, places)
     if "preset" in given and any(entry.stored for entry in settings.entries):
         raise InputError(
             "preset would do nothing: a stored configuration has its own value for every parameter. "
             "Leave out one of the two, and change single parameters with set."
         )
-    given = preset_of(task, given.pop("preset", "default")) | given
+    given = preset_of(agent, given.pop("preset", "default")) | given
     for section, kind in sections.items():
         given[section] = {name: given.pop(name) for name in kind.model_fields if name in given}
     config = Config.parse(given | {"manipulations": settings.manipulations()})
@@ -104,38 +140,60 @@ def resolve(*arguments: Any, **settings: Any) -> Config:
     return configure(Settings.read(*arguments, **settings))
 
 
-def task_of(settings: Settings, default: str | None = None) -> str:
-    if (task := _word(settings.values().get("task", default or "pst"))) not in TASKS:
-        raise unknown("task", task, TASKS)
-    return task
+def task_of(settings: Settings, default: object = None) -> type[Task]:
+    return _class("task", settings.values().get("task", default or "pst"), Task)
 
 
-def preset_of(task: str, name: object) -> dict[str, Any]:
+def preset_of(agent: type[Agent], name: object) -> dict[str, Any]:
     if not isinstance(name, str):
         raise InputError(f"preset must be one name, not {name!r}. To sweep over several, list them under [grid].")
-    presets = TASKS[task].agent.PRESETS
+    presets = {"default": {}, **agent.presets}
     if _word(name) not in presets:
         raise unknown("preset", name, presets)
-    return presets[_word(name)]
+    return dict(presets[_word(name)])
 
 
 def _word(name: object) -> str:
     return str(name).strip().lower()
 
 
-def _sections(task: str) -> dict[str, type[Parameters]]:
-    if not isinstance(task, str) or task not in TASKS:
-        raise unknown("task", task, TASKS)
-    own = TASKS[task]
-    return {"model": own.model, "protocol": own.protocol, "network": NetworkParameters, "recording": Probe}
+def _classes(values: Mapping[str, Any]) -> tuple[Any, Any, Any]:
+    """The task's, the agent's and the circuit's."""
+    task = _class("task", values.get("task", "pst"), Task)
+    return (
+        task,
+        _class("agent", values.get("agent", task.agent), Agent),
+        _class("circuit", values.get("circuit", task.circuit), Circuit),
+    )
 
 
-def _check_key(key: str, sections: dict[str, type[Parameters]]) -> None:
-    """A key is "model.alpha" or plain "alpha". No two sections share a name."""
+def _class(role: str, reference: object, base: type) -> Any:
+    if not isinstance(found := find(role, reference, base), type):
+        raise InputError(f"Name the class {type(found).__name__} as the {role}, and give its parameters with set.")
+    return found
+
+
+def _places(sections: Mapping[str, type[Parameters]]) -> dict[str, str]:
+    """The section of each parameter. No two may share a name."""
     places = {name: "" for name in (*Config.model_fields, "preset") if name not in sections}
-    places |= {name: section for section, kind in sections.items() for name in kind.model_fields}
+    for section, kind in sections.items():
+        for name in kind.model_fields:
+            if places.setdefault(name, section) != section:
+                other = sections[places[name]].__name__ if places[name] else "a simulation"
+                raise InputError(f"Both {kind.__name__} and {other} have a parameter {name}. Rename yours.")
+    return places
+
+
+def _check_key(key: str, places: dict[str, str]) -> None:
+    """A key is "model.alpha" or plain "alpha"."""
     section, _, name = key.rpartition(".")
     if name not in places:
+        for role, base in ("agent", Agent), ("task", Task), ("circuit", Circuit):
+            if owners := [each for each in BUILT_IN[role] if name in find(role, each, base).model_fields]:
+                raise InputError(
+                    f"{name} would do nothing: it is a parameter of {role} {owners[0]}. "
+                    f"Use --{role} {owners[0]}, or leave it out."
+                )
         raise unknown("parameter", name, places)
     if section not in ("", places[name]):
         raise InputError(f"Unknown parameter {key!r}. Did you mean {f'{places[name]}.{name}'.lstrip('.')!r}?")

@@ -3,30 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from circuit.errors import InputError
 from circuit.network.manipulations import Manipulation
-from circuit.network.pathways import TOUCH, downstream, named
-from circuit.network.wiring import Wiring
+from circuit.network.pooled.circuit import Circuit
+from circuit.network.pooled.pathways import TOUCH, downstream, named
+from circuit.network.pooled.wiring import Wiring
+from circuit.parameters import Idle
+from circuit.references import find, name_of
 from circuit.simulation.replay import EVENTS
 from circuit.simulation.settings import SECTIONS, Settings
-from circuit.simulation.tasks import TASKS
 from circuit.tasks.timing import OMISSION, Timing
 
 if TYPE_CHECKING:
     from circuit.simulation.config import Config
-
-# Each parameter does nothing while its partner is 0. Those of an agent still show in a circuit's DLPFC cells.
-PARTNERS = {"floor": "forgetting", "omega2": "omega1", "omega3": "omega1", "shortest_block": "swap"}
-AGENT_PARTNERS = {"alpha_mf": "beta_mf", "alpha_persev": "beta_persev"}
-
-
-class Idle(NamedTuple):
-    reason: str  # with the remedy
-    partner: str | None = None  # a user who sets this too has switched the parameter off on purpose
 
 
 def ignored(config: Config, settings: Settings, replayed: pd.DataFrame | None = None) -> dict[str, str]:
@@ -46,9 +39,11 @@ def refuse_ignored(config: Config, settings: Settings, replayed: pd.DataFrame | 
 
 def without_idle(config: Config) -> Config:
     """The same simulation, with the parameters that cannot act on it at their defaults."""
-    values, idle = config.model_dump(), _changed_in_vain(config, None)
+    values, idle = config.as_table(), _changed_in_vain(config, None)
     for section in SECTIONS:
         values[section] = {name: value for name, value in values[section].items() if name not in idle}
+    if "circuit" in idle:
+        del values["circuit"], values["network"]
     return config.parse(values) if idle else config
 
 
@@ -56,58 +51,67 @@ def identity(config: Config) -> Hashable:
     """Equal for two configurations of the same model, however they are spelled."""
     plain = without_idle(config)
     if config.level == "equations":
-        return plain.model_dump_json()
+        return plain.model_dump_json(), *plain.code
     wiring, acting = config.wiring(), []
     for each in config.all_manipulations():
         if not (each.is_sham or _futile(each, config, wiring)):
             parts = named(wiring, each.target) if each.kind == "scale" else wiring.find(each.target)
             acting.append((each.kind, tuple(parts), each.strength, each.epochs, each.share))
-    return plain.model_dump_json(exclude={"manipulations": True, "model": {"clamp_mv"}}), tuple(sorted(acting))
+    return (
+        plain.model_dump_json(exclude={"manipulations": True, "model": {"clamp_mv"}}),
+        tuple(sorted(acting)),
+        *plain.code,
+    )
 
 
 def _changed_in_vain(config: Config, replayed: pd.DataFrame | None) -> dict[str, Idle]:
-    values, defaults = _parameters(config), _parameters(config.parse({"task": config.task, "level": "equations"}))
-    idle = _switched_off(config, values) | _unused(config) | ({} if replayed is None else _replaced(config, replayed))
-    return {name: each for name, each in idle.items() if name in values and values[name] != defaults[name]}
+    values, plain = _parameters(config), {name: type(getattr(config, name)).model_construct() for name in SECTIONS}
+    plain["model"] = plain["model"].for_task(config.protocol)
+    defaults = {"seed": 0, "circuit": name_of(find("circuit", config.protocol.circuit, Circuit))}
+    defaults |= {name: value for section in plain.values() for name, value in section}
+    idle = _unused(config) | ({} if replayed is None else _replaced(config, replayed))
+    return {name: each for name, each in idle.items() if name in values and values[name] != defaults.get(name)}
 
 
 def _parameters(config: Config) -> dict[str, object]:
     sections = (getattr(config, section) for section in SECTIONS)
-    return {"seed": config.seed} | {name: value for section in sections for name, value in section}
-
-
-def _switched_off(config: Config, values: dict[str, object]) -> dict[str, Idle]:
-    unseen = config.level == "equations" or not config.recording.units
-    idle = {
-        name: Idle(f"it acts only where {partner} is not 0. Set {partner} too, or leave it out.", partner)
-        for name, partner in (PARTNERS | (AGENT_PARTNERS if unseen else {})).items()
-        if values.get(partner) == 0
+    return {"seed": config.seed, "circuit": config.circuit} | {
+        name: value for section in sections for name, value in section
     }
-    if config.level == "equations" and values.get("clamp_mv") is not None:
-        clamped = Idle("MV is clamped. Leave out one of the two.", "clamp_mv")
-        idle |= dict.fromkeys(("alpha_plus", "alpha_minus", "mv_reset"), clamped)
-    return idle
 
 
 def _unused(config: Config) -> dict[str, Idle]:
+    cells = {} if config.level == "equations" else config.wiring().cells_by("area")
+    units, idle = sum(config.recording.kept(area, count) for area, count in cells.items()), dict[str, Idle]()
+    for part, recorded in (
+        (config.protocol, units),
+        (config.model, units and config.recording.units),
+        (config.network, units),
+    ):
+        idle |= part.idle(config.level, bool(recorded))
     if config.level == "equations":
         no_cells = Idle("the equations have no cells. Use level rate or spiking, or leave it out.")
         no_time = Idle("the equations always choose in time. Use level rate or spiking, or leave it out.")
-        return {name: no_cells for name, _ in (*config.network, *config.recording)} | {"deadline": no_time}
-    idle = {} if config.task == "two-step" else {"ofc_drives": Idle("only task two-step has an OFC. Leave it out.")}
-    units = sum(config.recording.kept(area, count) for area, count in config.wiring().cells_by("area").items())
+        return (
+            idle
+            | dict.fromkeys(["circuit", *dict(config.network), *dict(config.recording)], no_cells)
+            | {"deadline": no_time}
+        )
     if not round(config.recording.lost * units):
         idle["lost"] = Idle(f"that share of {units} units is none. Raise it, or leave it out.")
     if not units:
-        unseen = ["lost", "missed", "contamination", *(("rate_spread", "flicker", "drift") * (config.level == "rate"))]
-        idle |= dict.fromkeys(unseen, Idle("no unit is recorded. Raise units, or leave it out."))
+        idle |= dict.fromkeys(
+            ["lost", "missed", "contamination"], Idle("no unit is recorded. Raise units, or leave it out.")
+        )
     return idle
 
 
 def _replaced(config: Config, replayed: pd.DataFrame) -> dict[str, Idle]:
     """What a replayed session decides in the settings' place."""
-    revealed = TASKS[config.task].protocol_of(replayed)  # `configure_replay` holds the settings to these
-    names = [name for name, _ in config.protocol if name not in {*Timing.model_fields, *revealed}]
+    task = config.protocol
+    # `configure_replay` holds the settings to what the session reveals.
+    revealed = {*task.shown_by(replayed), *type(task).parse({}).sized_for(replayed).model_fields_set}
+    names = [name for name, _ in task if name not in {*Timing.model_fields, *revealed}]
     if set(EVENTS) <= set(replayed):
         names += Timing.model_fields if config.level == "equations" else ["deadline", "wait", "feedback"]
     elif (replayed["choice"] != OMISSION).all():
@@ -131,6 +135,6 @@ def _futile(manipulation: Manipulation, config: Config, wiring: Wiring) -> str |
     else:
         pools = set(wiring.find(manipulation.target))
     seen = {TOUCH, *wiring.truth.values(), *config.recording.shares(wiring).nonzero()[0]}
-    if not downstream(wiring, pools) & seen:
+    if not (config.edited or downstream(wiring, pools) & seen):
         return "it reaches neither the choice nor a recorded cell. Raise units or vta_units, or leave it out."
     return None

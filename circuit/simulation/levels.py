@@ -6,55 +6,51 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from circuit.agents.game import play
 from circuit.engine.events import times_by_label
-from circuit.engine.program import Run, execute
-from circuit.engine.recipe import Edit
-from circuit.network.cells import STEPS
-from circuit.network.machine import TICK
+from circuit.engine.program import FinishedRun, execute
+from circuit.network.machine import TICK, own
 from circuit.network.manipulations import marks
-from circuit.network.structure import ELECTRODE
+from circuit.network.pooled.cells import STEPS
+from circuit.network.pooled.structure import ELECTRODE
 from circuit.recording.recording import Recording
 from circuit.simulation import replay
 from circuit.simulation.config import Config
-from circuit.simulation.session import Session, generators
+from circuit.simulation.session import LaidOut, generators
 from circuit.simulation.signals import signals
-from circuit.simulation.tasks import TASKS
 from circuit.tasks.timing import OMISSION, TYPICAL_REACTION
 
 
 def play_equations(config: Config, replayed: pd.DataFrame | None) -> Recording:
-    agent = TASKS[config.task].agent
+    task, agent = config.protocol, config.model
     if replayed is None:
-        trials = agent.play(config.protocol, config.model, config.trials, generators(config.seed)["task"])
+        trials = play(task, agent, config.trials, generators(config.seed)["task"])
     else:
-        trials = replayed.assign(**agent.latents(replayed, config.model))
+        trials = replayed.assign(**agent.latents(replayed, task))
+    truth = {name: f"true_{name}" for name in agent.latents(trials[:1], task)}
     if not set(replay.EVENTS) <= set(trials):
         reaction = np.full(len(trials), TYPICAL_REACTION)
-        times = config.protocol.times(config.protocol.durations(len(trials)), reaction, trials["choice"] != OMISSION)
-        trials = _joined(times, trials)
-    return Recording(trials.rename(columns={name: f"true_{name}" for name in agent.LATENTS}))
+        trials = _joined(task.times(task.durations(len(trials)), reaction, trials["choice"] != OMISSION), trials)
+    return Recording(trials.rename(columns=truth))
 
 
 def play_circuit(
-    config: Config,
-    session: Session,
-    replayed: pd.DataFrame | None,
-    stock: bool,
-    on_progress: Callable[[int], None],
-    edit: Edit | None,
+    config: Config, session: LaidOut, replayed: pd.DataFrame | None, stock: bool, on_progress: Callable[[int], None]
 ) -> Recording:
     rng = generators(config.seed)["faults"]
-    with execute(session.recipe, session.values, config.seed, stock, on_progress, edit) as run:
+    with execute(session.recipe, session.values, config.seed, stock, on_progress, session.edit) as run:
         results = _results(run, config.trials)
         to_seconds = partial(_seconds, level=config.level, origin=session.origin or 0.0, rng=rng)
-        labels, moments = (run.folder / f"{ELECTRODE}.{name}" for name in ("label", "t"))
-        spikes = times_by_label(labels, moments, len(session.units), to_seconds) if len(session.units) else ()
+        spikes = _spikes(run, len(session.units), to_seconds, session.origin or 0.0)
         watched = signals(run, session.origin)
-    chose = results["choice"].to_numpy() != OMISSION
-    times = config.protocol.times(results[["lead", "wait", "tail"]] * TICK, results["reaction"] * TICK, chose)
+    choice = results["choice"].to_numpy()
+    times = config.protocol.times(
+        results[["lead", "wait", "tail"]] * TICK, results["reaction"] * TICK, choice != OMISSION
+    )
     duration = times["stop_time"].iloc[-1]
     if replayed is None:
-        trials = _joined(times, TASKS[config.task].circuit.table(results))
+        logged = {name: results[own(name)].to_numpy() for name in session.drawn.rules.logged}
+        trials = _joined(times, config.protocol.trials(session.drawn, choice, logged))
     elif session.origin is None:
         trials = _joined(times, replayed)
     else:
@@ -64,11 +60,28 @@ def play_circuit(
     return Recording(trials, session.units, spikes if len(session.units) else None, observed=observed, signals=watched)
 
 
+def _spikes(
+    run: FinishedRun, units: int, to_seconds: Callable[[np.ndarray], np.ndarray], origin: float
+) -> tuple[np.ndarray, ...]:
+    """Each unit is on one electrode: the circuit's, or that of a group of the user's own cells."""
+    found = [
+        times_by_label(
+            run.folder / key,
+            run.folder / f"{name}.t",
+            units,
+            to_seconds if name == ELECTRODE else partial(np.add, origin),
+        )
+        for key in (run.streams if units else ())
+        if (name := key.removesuffix(".label")).startswith(ELECTRODE) and name != key
+    ]
+    return tuple(max(trains, key=len) for trains in zip(*found, strict=True))
+
+
 def _joined(times: pd.DataFrame, trials: pd.DataFrame) -> pd.DataFrame:
     return times.join(trials.loc[:, ~trials.columns.str.endswith("_time")])
 
 
-def _results(run: Run, trials: int) -> pd.DataFrame:
+def _results(run: FinishedRun, trials: int) -> pd.DataFrame:
     columns = {key.partition(".")[2]: run[key][:trials] for key in run.variables if key.startswith("schedule.")}
     return pd.DataFrame({name: each.astype(int if each.dtype.kind == "i" else float) for name, each in columns.items()})
 

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, NonNegativeInt
 
-from circuit.network.areas import sensory
-from circuit.network.wiring import Wiring
+from circuit.network.pooled.areas import sensory
+from circuit.network.pooled.wiring import Wiring
 from circuit.parameters import Parameters
 
 
@@ -32,8 +32,8 @@ class Probe(Parameters):
         pools = pd.DataFrame(map(vars, wiring.pools)).iloc[cells["pool"]].set_axis(cells.index)
         units = pools[["area", "population"]].assign(
             true_option=pools["option"],
-            true_base_rate=pools["base"] * cells["size"],
-            true_slope=pools["span"] * cells["tuning"] * (pools["population"] != "untuned"),
+            true_base_rate=(pools["base"] * cells["size"]).mask(pools["own_cells"]),
+            true_slope=(pools["span"] * cells["tuning"] * (pools["population"] != "untuned")).mask(pools["own_cells"]),
         )
         chosen: list[int] = []
         for area, members in units.groupby("area", sort=False):

@@ -3,18 +3,18 @@
 import numpy as np
 import pandas as pd
 
-from circuit.agents import events
 from circuit.errors import InputError
 from circuit.network.machine import CHANGE_CUE, FEEDBACK_CUE, TICK, ticks
 from circuit.recording.recording import Recording
-from circuit.simulation.tasks import TASKS
+from circuit.tasks.rules import Rules
+from circuit.tasks.task import Task
 from circuit.tasks.timing import OMISSION, TYPICAL_REACTION, Timing
 
 EVENTS = ["stimulus_time", "choice_time", "feedback_time"]
 LONGEST_SESSION = 100 * 3600  # s
 
 
-def replayed_trials(recording: Recording, task: str) -> pd.DataFrame:
+def replayed_trials(recording: Recording) -> pd.DataFrame:
     """The one session's trials, without the ground truth and latents of any simulation that made them."""
     recording.require("choice", "reward")
     if (sessions := len(recording.sessions())) > 1:
@@ -23,9 +23,6 @@ def replayed_trials(recording: Recording, task: str) -> pd.DataFrame:
             "Save one session as a table, or in Python pass one of `circuit.load(...).sessions()`."
         )
     trials = recording.trials.reset_index(drop=True)
-    options = TASKS[task].circuit.RULES.options
-    if trials["choice"].max() >= options:
-        raise InputError(f"A replay of this task needs at most {options} different choices. Recode the column.")
     times = {name: recording.times(name) for name in EVENTS if name in trials}
     return trials.loc[:, ~trials.columns.str.match("true_|manipulat")].assign(**times)
 
@@ -36,7 +33,20 @@ def imposed(trials: pd.DataFrame) -> dict[str, np.ndarray]:
     return {"imposed": choice, "forced": np.where(choice == OMISSION, OMISSION - 1, choice)}
 
 
-def timeline(trials: pd.DataFrame, protocol: Timing) -> tuple[pd.DataFrame, float | None]:
+def given(trials: pd.DataFrame, task: Task, rules: Rules) -> dict[str, np.ndarray]:
+    """The reward and the cues as the animal met them, or what they follow from."""
+    known = {
+        name: pd.to_numeric(trials[name], errors="coerce")
+        for name in (*rules.per_trial, *rules.needs)
+        if name in trials
+    }
+    known = {name: each for name, each in known.items() if each.notna().any()} | dict(task.replayed(trials))
+    if missing := [name for name in task.cues if not rules.follows_from(name, known)]:
+        raise InputError(f"A replay must show the circuit the cue {missing[0]}. Give the trials a column of that name.")
+    return {name: np.nan_to_num(np.asarray(each, float)) for name, each in known.items()}
+
+
+def timeline(trials: pd.DataFrame, protocol: Task, given: dict[str, np.ndarray]) -> tuple[pd.DataFrame, float | None]:
     """Each trial's durations and, if they keep the recording's own clock, its time at the start.
 
     Without event times the protocol's durations apply. A choice that lacks one of its times is refused.
@@ -54,7 +64,13 @@ def timeline(trials: pd.DataFrame, protocol: Timing) -> tuple[pd.DataFrame, floa
     # An omission shows the circuit nothing, so it takes three ticks and leaves its time to the next trial.
     reaction, wait = np.where(chose, np.maximum(choice - stimulus, 1), 1), np.where(chose, feedback - choice, 1)
     tail = np.where(chose, ticks(FEEDBACK_CUE) + 50, 1)
-    signalled = events.starts(trials, "problem") if "problem" in trials else np.zeros(len(trials), bool)
+    signalled = np.any(
+        [
+            np.zeros(len(trials)),
+            *(given.get(name, np.ones(len(trials))) for name, period in protocol.cues.items() if period == "start"),
+        ],
+        axis=0,
+    )
     end, lead = 0, np.ones(len(trials), int)
     for trial in range(len(trials)):
         lead[trial] = stimulus[trial] - end if chose[trial] else ticks(CHANGE_CUE) * signalled[trial] + 1

@@ -1,25 +1,35 @@
 """What the user asked for, in the one order of precedence that every command follows."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, get_args
 
 from pydantic import BaseModel
 
+from circuit.agents.agent import Agent
+from circuit.engine.recipe import Edit
 from circuit.errors import InputError
 from circuit.network.manipulations import Manipulation
-from circuit.parameters import read_toml
+from circuit.network.pooled.circuit import Circuit
+from circuit.network.pooled.wiring import Wiring
+from circuit.parameters import Parameters, read_settings
+from circuit.simulation.stored import current
+from circuit.tasks.task import TaskLike
 
 SECTIONS = ("model", "protocol", "network", "recording")
+OBJECTS = {"task": "protocol", "agent": "model", "circuit": "network"}  # each with the section of its parameters
 KINDS = get_args(Manipulation.model_fields["kind"].annotation)
 # A configuration with all of these is the record of a run. It lists every parameter, whether or not that run used it.
 STORED = {"task", "level", "trials", "seed", "manipulations", *SECTIONS}
 
 ConfigSource = str | os.PathLike | Mapping[str, Any] | BaseModel | None
+AgentLike = str | Agent | type[Agent] | None
+CircuitLike = str | Circuit | type[Circuit] | None
+Rewire = Callable[[Wiring], object]
 
 
-class Entry(NamedTuple):
+class Setting(NamedTuple):
     key: str  # such as "alpha", "model.alpha", "preset", "manipulations" or "silence.VTA"
     value: Any
     stored: bool = False
@@ -39,51 +49,63 @@ class Entry(NamedTuple):
 class Settings:
     """Each entry overrides an earlier one of its name, and all override the preset. Lists of manipulations add up."""
 
-    entries: tuple[Entry, ...] = ()
+    entries: tuple[Setting, ...] = ()
 
     @classmethod
     def read(
         cls,
-        task: str | None = None,
+        task: TaskLike = None,
         level: str | None = None,
         trials: int | None = None,
         seed: int | None = None,
         *,
+        agent: AgentLike = None,
+        circuit: CircuitLike = None,
         preset: str | None = None,
         config: ConfigSource = None,
         set: Mapping[str, Any] | None = None,
         silence: Mapping[str, float] | Sequence[str] | str | None = None,
         clamp_mv: float | None = None,
         manipulations: Sequence[Manipulation | Mapping[str, Any]] = (),
+        rewire: Rewire | None = None,
+        edit: Edit | None = None,
     ) -> "Settings":
         """From the arguments of `simulate`. `set` overrides the file, and named arguments override both."""
-        named = {"task": task, "level": level, "trials": trials, "seed": seed, "preset": preset, "clamp_mv": clamp_mv}
+        objects = {"task": task, "agent": agent, "circuit": circuit, "rewire": rewire, "edit": edit}
+        named = objects | {"level": level, "trials": trials, "seed": seed, "preset": preset, "clamp_mv": clamp_mv}
         silence = [silence] if isinstance(silence, str) else silence or ()
         silenced = silence.items() if isinstance(silence, Mapping) else [(name, 1) for name in silence]
         return (
             cls._of_config(config)
-            + cls._of(Entry(key, value, clears=True) for key, value in (set or {}).items())
-            + cls._of(Entry(name, value) for name, value in named.items() if value is not None)
-            + cls._of(Entry(f"silence.{name}", share) for name, share in silenced)
-            + cls._of([Entry("manipulations", manipulations)] if manipulations else [])
+            + cls._of(each for key, value in objects.items() for each in _parameters_of(Setting(key, value)))
+            + cls._of(Setting(key, value, clears=True) for key, value in (set or {}).items())
+            + cls._of(
+                Setting(name, type(value) if isinstance(value, Parameters) else value)
+                for name, value in named.items()
+                if value is not None
+            )
+            + cls._of(Setting(f"silence.{name}", share) for name, share in silenced)
+            + cls._of([Setting("manipulations", manipulations)] if manipulations else [])
         )
 
     @classmethod
     def of_table(cls, table: Mapping[str, Any], stored: bool = False) -> "Settings":
         """From a file, or a part of one."""
-        return cls._of(Entry(key, value, stored) for key, value in flatten(table).items())
+        return cls._of(Setting(key, value, stored) for key, value in flatten(table).items())
 
     @classmethod
     def _of_config(cls, config: ConfigSource) -> "Settings":
         if isinstance(config, BaseModel):
-            return cls.of_table(config.model_dump(exclude_unset=True), stored=True)
-        table = read_toml(os.fspath(config)) if isinstance(config, str | os.PathLike) else config or {}
-        return cls.of_table(table, stored=table.keys() >= STORED)
+            return cls.of_table(config.as_table(exclude_unset=True), stored=True)  # type: ignore[attr-defined]
+        table = read_settings(os.fspath(config)) if isinstance(config, str | os.PathLike) else config or {}
+        return cls.of_table(current(table), stored=True) if table.keys() >= STORED else cls.of_table(table)
 
     @classmethod
-    def _of(cls, entries: Iterable[Entry]) -> "Settings":
-        by_name: dict[str, Entry] = {}
-        for entry in entries:
+    def _of(cls, entries: Iterable[Setting]) -> "Settings":
+        by_name: dict[str, Setting] = {}
+        for entry in (each for given in entries for each in (*_parameters_of(given), given)):
+            if isinstance(entry.value, Parameters) and entry.key in OBJECTS:
+                entry = entry._replace(value=type(entry.value))
             if entry.key in SECTIONS:
                 raise InputError(f"{entry.key} must be a table of parameters, such as [{entry.key}].")
             if entry.key == "manipulations" and not isinstance(entry.value, list | tuple | Mapping):
@@ -116,11 +138,19 @@ class Settings:
         return [Manipulation.parse(each) for each in given.values()]
 
 
+def _parameters_of(setting: Setting) -> list[Setting]:
+    """Those that were given to a task, an agent or a circuit when it was made."""
+    if setting.key not in OBJECTS or not isinstance(setting.value, Parameters):
+        return []
+    given = setting.value.model_dump(exclude_unset=True)
+    return [Setting(f"{OBJECTS[setting.key]}.{name}", value, setting.stored) for name, value in given.items()]
+
+
 def flatten(table: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     """Nested tables as dotted keys."""
     flat: dict[str, Any] = {}
     for name, value in table.items():
-        if isinstance(value, BaseModel):
+        if isinstance(value, BaseModel) and name not in OBJECTS:
             value = value.model_dump(exclude_unset=True)
         nested = isinstance(value, Mapping) and name != "manipulations"
         flat |= flatten(value, f"{prefix}{name}.") if nested else {f"{prefix}{name}": value}

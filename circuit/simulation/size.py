@@ -6,7 +6,7 @@ import numpy as np
 
 from circuit.errors import InputError
 from circuit.network.machine import LONGEST_RUN, MOST_TRIALS
-from circuit.network.wiring import Wiring
+from circuit.network.pooled.wiring import Wiring
 from circuit.recording.limits import LIMITS
 
 if TYPE_CHECKING:

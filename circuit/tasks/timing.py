@@ -9,6 +9,7 @@ from pydantic import Field
 from circuit.parameters import Parameters
 
 OMISSION = -1
+FREE = -1  # in `forced`, which otherwise names the only option on offer
 TYPICAL_REACTION = 0.3  # s; stands in where no circuit or animal gives one
 
 

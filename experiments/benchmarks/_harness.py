@@ -33,7 +33,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from circuit.report.tables import format_number
+from circuit.page.tables import format_number
 
 PINNABLE = hasattr(os, "sched_setaffinity")  # macOS cannot pin
 ALL_CORES = sorted(os.sched_getaffinity(0) if PINNABLE else range(os.cpu_count() or 1))

@@ -29,7 +29,7 @@ def run():
             recording = circuit.load(out)
             engine, duration = recording.metadata["engine"], recording.trials["stop_time"].max()
             if trials == TRIALS:
-                behaviour.append({"task": task, "engine": engine} | measure(recording, task))
+                behaviour.append({"task": task, "engine": engine} | measure(recording))
                 if engine == "stock":
                     costs.append((f"{task} circuit", 1e6 * seconds / duration / recording.metadata["neurons"]))
             rate = np.mean([len(train) for train in recording.spikes]) / duration

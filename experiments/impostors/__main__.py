@@ -7,7 +7,7 @@ from pkgutil import iter_modules
 
 import pandas as pd
 
-from circuit.commands.parallel import cores
+from circuit.forks import cores
 from experiments import impostors
 from experiments._results import RESULTS, write_results
 

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.signal import lfilter
 
-from circuit.analysis.designs import reaction_times
+from circuit.analysis.units.design import reaction_times
 from experiments._planted import behaviour, drift, slower_in_search
 
 # The fit knows neither which of these an animal is, nor that MV's steps can differ from the published ones.

@@ -5,10 +5,10 @@ import pandas as pd
 
 import circuit
 from circuit.analysis.areas import compare_areas
-from circuit.analysis.coding_verdict import coding_verdict
 from circuit.analysis.nulls import ALPHA
 from circuit.analysis.ols import OK
 from circuit.analysis.permutation import NOISE_DRAWS
+from circuit.analysis.units.coding_verdict import coding_verdict
 from experiments._planted import cells, drift
 from experiments.impostors import Claim, Trial
 from experiments.impostors._counts import counted

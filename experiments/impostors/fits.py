@@ -8,7 +8,7 @@ import pandas as pd
 
 import circuit
 from circuit.agents.pst import ValueModel
-from circuit.agents.two_step import Mixture
+from circuit.paradigms.two_step.agent import Mixture
 from experiments._agents import monkey, rat
 from experiments.impostors import Claim, Trial
 

@@ -6,8 +6,8 @@ from scipy.special import expit
 import circuit
 from circuit.agents.pst import ValueModel, latents
 from circuit.analysis.gain import gain_slopes, gain_test
-from circuit.analysis.gain_verdict import gain_verdict
-from circuit.network.wiring import CONTEXT
+from circuit.network.pooled.wiring import CONTEXT
+from circuit.paradigms.problem_solving.gain_verdict import gain_verdict
 from experiments._planted import counted
 from experiments.impostors import Claim, Trial
 from experiments.impostors._gain_cells import Cells, value_cells

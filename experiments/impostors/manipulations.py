@@ -17,7 +17,7 @@ def is_changed(control, manipulated):
 
 def measured(seed, seeds=5, **values):
     sessions = (circuit.simulate("two-step", "equations", 300, seed * seeds + k, set=values) for k in range(seeds))
-    return pd.DataFrame(measure(session, "two-step") for session in sessions)
+    return pd.DataFrame(measure(session) for session in sessions)
 
 
 def reseeded(seed):

@@ -3,10 +3,11 @@
 import pandas as pd
 
 import circuit
-from circuit.analysis.coding import run_model
-from circuit.analysis.designs import MODEL_VARIABLES, POST, PRE
-from circuit.analysis.labels import BLENDS, COUNT, labels
-from circuit.analysis.sessions import CONTROLLED
+from circuit.analysis.units.coding import run_model
+from circuit.analysis.units.design import CONTROLLED
+from circuit.analysis.windows import POST, PRE
+from circuit.paradigms.problem_solving.designs import MODEL_VARIABLES
+from circuit.paradigms.problem_solving.labels import BLENDS, COUNT, labels
 from experiments._planted import planted
 from experiments.impostors import Claim, Trial
 from experiments.impostors._pst_cells import animal, mean_counts
@@ -39,7 +40,7 @@ def label_shares(seed, trials=600, units=12):
     kinds = recording.units["population"]
     (session,), shares = circuit.analyze(recording, seed=seed).sessions, {}
     for window in (PRE, POST):
-        model = session.models[CONTROLLED, window]
+        model = session.regressions[CONTROLLED, window]
         named = labels(session, (CONTROLLED, window), run_model(session, model, session.counts(*model.windows)).table)
         named = pd.Series(named).str.replace("chosen value", "RPE")
         # Both names mean a significant MV, which only the cells that do follow the count of errors should have.

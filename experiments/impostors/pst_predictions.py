@@ -6,15 +6,15 @@ import numpy as np
 import pandas as pd
 
 import circuit
-from circuit.analysis.control import control_verdict
 from circuit.analysis.ensemble import ensemble_test
 from circuit.analysis.nulls import ALPHA
-from circuit.analysis.power import SIZE, TESTS, detection_rates, power_verdict
-from circuit.analysis.prediction_mv import mv_prediction
-from circuit.analysis.prediction_selectivity import selectivity_prediction, unit_selectivity
-from circuit.analysis.selectivity import selectivity
-from circuit.analysis.selectivity_window import measured_rates
+from circuit.analysis.power import SIZE, detection_rates, power_verdict
 from circuit.analysis.subsets import some_units
+from circuit.paradigms.problem_solving.control import control_verdict
+from circuit.paradigms.problem_solving.prediction_mv import mv_prediction
+from circuit.paradigms.problem_solving.prediction_selectivity import selectivity_prediction, unit_selectivity
+from circuit.paradigms.problem_solving.selectivity import selectivity
+from circuit.paradigms.problem_solving.selectivity_window import measured_rates
 from experiments._planted import behaviour, counted, drift, planted_between, slower_in_search
 from experiments.impostors import Claim, Trial
 from experiments.impostors._pst_cells import animal, mean_counts
@@ -100,9 +100,13 @@ def within_reach(seed):
     """A table of the default sizes whose experiments detect the effect with a known chance."""
     rng, found = np.random.default_rng(seed), {}
     stretches = {250: 16, 500: 16, 1000: 16, 2000: 8, 4000: 4}
-    rows = [(TESTS[0], 80, trials, stretch) for trials, count in stretches.items() for stretch in range(count)]
+    rows = [
+        ("selectivity rise", 80, trials, stretch) for trials, count in stretches.items() for stretch in range(count)
+    ]
     for chance, role in ((0.7, "impostor"), (0.99, "true case")):
-        outcomes = pd.DataFrame(rows, columns=[*SIZE, "stretch"]).assign(detected=rng.random(len(rows)) < chance, z=1.0)
+        outcomes = pd.DataFrame(rows, columns=[*SIZE, "stretch"]).assign(
+            detected=rng.random(len(rows)) < chance, z=1.0, level=0.025
+        )
         table = detection_rates([outcomes]).rename(columns={"rate": "power"}).assign(clamped=0.0)
         found[Claim("power: Within reach", f"a power of {chance:.0%}", role)] = power_verdict(table).tone == "yes"
     return found

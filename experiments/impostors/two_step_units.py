@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 import circuit
-from circuit.analysis.behaviour.history import LAGS, history_design, index_weights
-from circuit.analysis.coding_verdict import coding_verdict
-from circuit.analysis.poke_design import VALUES
+from circuit.analysis.units.coding_verdict import coding_verdict
+from circuit.paradigms.two_step.history import LAGS, history_design, index_weights
+from circuit.paradigms.two_step.poke_design import VALUES
 from experiments._planted import cells, drift
 from experiments._two_step_cells import rat, tunings
 from experiments.impostors import Claim, Trial

@@ -5,10 +5,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from circuit.agents.pst import PRESETS, ValueModel, latents, play
-from circuit.analysis.behaviour.summary import summarise
+from circuit.agents.game import play
+from circuit.agents.pst import ValueModel, latents
 from circuit.errors import InputError
-from circuit.tasks.pst import ProblemSolvingTask
+from circuit.paradigms.problem_solving.task import ProblemSolvingTask
+from experiments._agents import summarise
 from tests.seeds import seeded
 
 Q, P, AFTER = ([f"{name}_{target}" for target in range(4)] for name in ("q", "p", "q_after"))
@@ -38,7 +39,7 @@ def test_worked_example():
         ({}, 2.57, 0.995, (9.37, 9.93), (2.02, 8.51), 0.619),
         ({"clamp_mv": 0.25}, 2.55, 0.994, (9.71, 9.71), (2.13, 8.31), 0.623),
         ({"clamp_mv": 1}, 3.04, 0.738, (2.69, 2.69), (0.67, 2.48), 0.359),
-        (PRESETS["strong-gain"], 2.96, 0.995, (6.30, 9.93), (1.11, 8.57), 0.552),
+        (ValueModel.presets["strong-gain"], 2.96, 0.995, (6.30, 9.93), (1.11, 8.57), 0.552),
     ],
 )
 def test_reference_behaviour(values, length, accuracy, beta, contrast, likelihood):
@@ -75,10 +76,10 @@ def test_an_omission_teaches_nothing_even_with_no_problem_number():
 
 
 def test_a_fifth_target_is_refused():
-    with pytest.raises(InputError, match="4 targets"):
+    with pytest.raises(InputError, match="4 options"):
         latents(table([4], [0]), ValueModel())
 
 
 def test_parameters_need_no_numba():
-    code = "import sys, circuit.agents.pst, circuit.agents.two_step; sys.exit('numba' in sys.modules)"
+    code = "import sys, circuit.agents.pst, circuit.paradigms.two_step.agent; sys.exit('numba' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

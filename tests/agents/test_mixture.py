@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 
-from circuit.agents.two_step import PRESETS, Mixture, latents, play, transitions
-from circuit.analysis.behaviour.summary import summarise
-from circuit.tasks.two_step import TwoStepTask
+from circuit.agents.game import play
+from circuit.paradigms.two_step.agent import Mixture
+from circuit.paradigms.two_step.task import TwoStepTask, transitions
+from experiments._agents import summarise
 from tests.seeds import seeded
 
 
@@ -28,7 +29,9 @@ def by_hand(trials, m, crossed):
 def test_latents_follow_the_written_equations(crossed, both):
     model = Mixture(beta_mf=0.7, beta_csus=-0.4, bias=0.3, alpha_mf=0.3, update_both_ports=both)
     trials = play(TwoStepTask(crossed=crossed), model, 300, np.random.default_rng(seeded()))
-    assert latents(trials, model).to_numpy() == pytest.approx(np.array(list(by_hand(trials, model, crossed))))
+    assert model.latents(trials, TwoStepTask(crossed=crossed)).to_numpy() == pytest.approx(
+        np.array(list(by_hand(trials, model, crossed)))
+    )
 
 
 def test_the_mapping_and_an_unusual_transition_probability_are_inferred():
@@ -45,7 +48,7 @@ def test_the_mapping_and_an_unusual_transition_probability_are_inferred():
 )
 def test_pure_agents_have_their_own_index(preset, high, low):
     summary = summarise(
-        play(TwoStepTask(), Mixture(**PRESETS[preset]), 50_000, np.random.default_rng(seeded())), "two-step"
+        play(TwoStepTask(), Mixture(**Mixture.presets[preset]), 50_000, np.random.default_rng(seeded())), "two-step"
     )
     # About 8, against 0.1 for the planner and 0.5 for the model-free agent. Each SE is under 0.17.
     assert summary[high] > 6

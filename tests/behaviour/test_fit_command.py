@@ -6,13 +6,13 @@ from typer.testing import CliRunner
 
 import circuit
 from circuit.agents.pst import ValueModel
-from circuit.agents.two_step import Mixture
 from circuit.analysis.behaviour.models import Model
 from circuit.analysis.behaviour.session import fit_session
 from circuit.cli import app
 from circuit.commands.fit_result import Fit
+from circuit.paradigms.two_step.agent import Mixture
+from circuit.paradigms.two_step.task import TwoStepTask
 from circuit.report.behaviour import session_section
-from circuit.tasks.two_step import TwoStepTask
 from experiments._agents import monkey, rat
 from tests.seeds import seeded
 
@@ -74,7 +74,7 @@ def test_a_fit_drives_a_simulation(task, trials):
     fit = circuit.fit(trials)
     recording = circuit.simulate(task, "equations", trials=50, seed=1, set=fit.parameters())
     assert type(fit.select().model).parse(recording.metadata["config"]["model"]) == fit.select().model
-    assert len(session_section(trials, fit_session(trials, task), task).figures) == 1
+    assert len(session_section(fit_session(trials, task)).figures) == 1
 
 
 def test_two_files_of_one_rat_are_two_sessions():
@@ -99,7 +99,7 @@ TWO_MAPPINGS = pd.concat(
     [
         (PST.drop(columns="problem"), {}, "show no task"),
         (PST, {"task": "two-step"}, "'outcome' or 'common'"),
-        (PST, {"task": "bandit"}, "Unknown task"),
+        (PST, {"task": "maze"}, "Unknown task"),
         (PST, {"model": "ful"}, "Did you mean 'full'"),
         (PST, {"set": {"alpha": 2}}, "alpha = 2"),
         (PST, {"model": Model("x", ["beta_mb"])}, "Unknown free parameter"),

@@ -6,11 +6,11 @@ from scipy.optimize import minimize
 import circuit
 from circuit.agents.pst import ValueModel, latents
 from circuit.analysis.behaviour.comparison import cross_validate, held_out_groups
-from circuit.analysis.behaviour.models import MODELS, Model
+from circuit.analysis.behaviour.models import Model
 from circuit.analysis.behaviour.session import fit_session, fit_sessions
-from circuit.analysis.behaviour.summary import summarise
-from circuit.analysis.behaviour.trials import chronological, complete
-from experiments._agents import against_truth, monkey
+from circuit.analysis.behaviour.trials import chronological
+from circuit.paradigms.problem_solving.fitting import MODELS
+from experiments._agents import against_truth, constants, following, monkey, summarise
 from experiments.impostors.fits import MILD
 from tests.seeds import seeded
 
@@ -43,7 +43,7 @@ def test_scipy_finds_the_same_maximum_and_the_same_interval(rng):
         names = [name for name in fit.estimates if name not in held]
         return -minimize(
             lambda x: -log_likelihood(trials, ValueModel(**dict(zip(names, x, strict=True)), **held)),
-            [INTERIOR.constants()[name] for name in names],
+            [constants(INTERIOR)[name] for name in names],
             bounds=[(0, 50 if name == "omega1" else 1) for name in names],
         ).fun
 
@@ -54,7 +54,7 @@ def test_scipy_finds_the_same_maximum_and_the_same_interval(rng):
 
 def test_intervals_cover_the_truth(rng):
     data = pd.concat(monkey(INTERIOR, 1000, rng, subject=subject) for subject in range(60))
-    rows = against_truth(circuit.fit(data).intervals, dict.fromkeys(range(60), INTERIOR.constants()))
+    rows = against_truth(circuit.fit(data).intervals, dict.fromkeys(range(60), constants(INTERIOR)))
     assert 0.88 < rows["covered"].mean() < 1  # SE 0.016; all 60 subjects are covered once in 100,000 runs
 
 
@@ -79,11 +79,11 @@ def test_biases_come_from_the_same_animals_previous_session(rng):
         monkey(INTERIOR, 200, rng, subject="b", session="day11"),
         early.assign(subject="a", session="day9"),
     ]
-    later, other, first = fit_sessions(tables, "pst", "full")
+    later, other, first = fit_sessions(tables, ["pst"] * 3, "full")
     assert np.array(later.model.q0) == pytest.approx(later.estimates["q0"] * np.array([0, 3, 0, 1]))
-    assert other.biases == first.biases == {}
-    assert circuit.fit(pd.concat(tables)).select("a", "day10").biases == later.biases
-    assert circuit.fit(pd.concat(tables), biases=False).select("a", "day10").biases == {}
+    assert other.carried == first.carried == {}
+    assert circuit.fit(pd.concat(tables)).select("a", "day10").carried == later.carried
+    assert circuit.fit(pd.concat(tables), biases=False).select("a", "day10").carried == {}
 
 
 @pytest.mark.parametrize(
@@ -104,10 +104,10 @@ def test_a_bare_table_is_completed_and_a_cut_off_search_is_not_counted():
     trials = pd.DataFrame(
         {"problem": [7, 7, 7, 7, 7, 3], "choice": [0, -1, 1, 1, 2, 0], "reward": [0, np.nan, 0.4, 0.4, 0, 0]}
     )
-    done = complete(trials, "pst")
+    done = circuit.ProblemSolvingTask().complete(trials)
     assert done["phase"].tolist() == ["search"] * 3 + ["repetition"] * 2 + ["search"]
     assert done["target"].tolist() == [1] * 5 + [-1]
-    assert complete(done.drop(columns="problem"), "pst")["problem"].tolist() == [1] * 5 + [2]
+    assert circuit.ProblemSolvingTask().complete(done.drop(columns="problem"))["problem"].tolist() == [1] * 5 + [2]
     assert summarise(trials, "pst") == {"search_length": 2, "repetition_accuracy": 0.5, "omissions": 1 / 6}
 
 
@@ -119,12 +119,12 @@ def test_omissions_change_no_fit(rng):
 
 @pytest.mark.parametrize(
     "model",
-    [each for each in MODELS["pst"] if each.name not in ("constant-beta", "full")],
+    [each for each in MODELS if each.name not in ("constant-beta", "full")],
     ids=lambda m: m.name,
 )
 def test_comparison_finds_the_generating_model(model, rng):
-    values = INTERIOR.constants() | {"forgetting": 0.4, "floor": 0.5}
-    trials = monkey(model.constants("pst") | {name: values[name] for name in model.estimable(False)}, 3000, rng)
+    values = constants(INTERIOR) | {"forgetting": 0.4, "floor": 0.5}
+    trials = monkey(following(model, values), 3000, rng)
     table = circuit.fit(trials).comparison.set_index("model").drop("constant-beta")
     # One needless parameter wins by 10 in BIC once in 50,000 runs. Two rivals cannot mimic the animal at all.
     lead = table["bic"] - table["bic"][model.name]

@@ -6,12 +6,12 @@ from scipy.stats import ttest_rel
 from statsmodels.stats.multitest import multipletests
 
 import circuit
-from circuit.agents.two_step import Mixture
-from circuit.analysis.behaviour.history import history_design, history_regression
 from circuit.analysis.behaviour.optimise import search, starting_points
 from circuit.analysis.behaviour.session import fit_session
-from circuit.tasks.two_step import TwoStepTask
-from experiments._agents import against_truth, rat
+from circuit.paradigms.two_step.agent import Mixture
+from circuit.paradigms.two_step.history import history_design, history_regression
+from circuit.paradigms.two_step.task import TwoStepTask
+from experiments._agents import against_truth, constants, rat
 from tests.seeds import seeded
 
 INDICES = ["model_based", "model_free", "model_based_all_trials", "model_free_all_trials"]
@@ -48,7 +48,7 @@ def test_either_of_outcome_and_common_is_enough(rng):
 def test_intervals_cover_the_truth(rng):
     model = Mixture(beta_mb=2.3, beta_mf=1.5, beta_csus=0.4, beta_persev=1.7, bias=0.2)
     data = pd.concat(rat(model, [1500], rng, subject=subject) for subject in range(40))
-    rows = against_truth(circuit.fit(data).intervals, dict.fromkeys(range(40), model.constants()))
+    rows = against_truth(circuit.fit(data).intervals, dict.fromkeys(range(40), constants(model)))
     assert 0.88 < rows["covered"].mean() < 1  # SE 0.015; all 40 subjects are covered once in 500,000 runs
 
 

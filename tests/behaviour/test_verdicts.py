@@ -5,9 +5,10 @@ import pandas as pd
 import pytest
 
 import circuit
-from circuit.agents.two_step import Mixture
-from circuit.analysis.behaviour.verdicts import changes_verdict, comparison_verdict, planning_verdict
+from circuit.analysis.behaviour.verdicts import changes_verdict, comparison_verdict
 from circuit.analysis.comparison import CONTROL, contrast
+from circuit.paradigms.two_step.agent import Mixture
+from circuit.paradigms.two_step.planning_index import planning_verdict
 from experiments._agents import rat
 from experiments.impostors import fits, manipulations
 from tests.seeds import seeded

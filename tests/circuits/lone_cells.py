@@ -1,6 +1,6 @@
 import brian2 as b2
 
-from circuit.network.objects import spiking_cells
+from circuit.network.pooled.objects import spiking_cells
 
 
 def lone_cells():

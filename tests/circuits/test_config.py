@@ -3,7 +3,6 @@ import pytest
 import circuit
 from circuit.cli.settings import assignments
 from circuit.simulation.config import Config, resolve
-from circuit.simulation.tasks import TASKS
 
 
 def test_each_source_overrides_the_one_before(tmp_path):
@@ -20,13 +19,6 @@ def test_each_source_overrides_the_one_before(tmp_path):
     assert Config.parse(config.model_dump(mode="json")) == resolve(config=config) == config
 
 
-@pytest.mark.parametrize("task", TASKS.values())
-def test_no_two_sections_share_a_parameter_name(task):
-    sections = [task.model, task.protocol, type(resolve().network), type(resolve().recording), Config]
-    names = [name for section in sections for name in section.model_fields]
-    assert len(names) == len(set(names))
-
-
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
@@ -37,7 +29,7 @@ def test_no_two_sections_share_a_parameter_name(task):
         ({"set": {"alpha": '1; system("x")'}}, "valid number"),
         ({"set": {"omega1": 45}}, "calibrated for omega1 from 0 to 20"),
         ({"set": {"scale": 1000}}, "scale"),
-        ({"task": "maze"}, "pst, two-step"),
+        ({"task": "maze"}, "pst, two-step, bandit"),
         ({"level": "fast"}, "spiking"),
         ({"preset": "strong"}, "strong-gain"),
         ({"trials": 0}, "trials"),

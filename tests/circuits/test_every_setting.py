@@ -12,21 +12,25 @@ import numpy as np
 import pytest
 
 import circuit
-from circuit.network import pathways
+from circuit.network.pooled import pathways
+from circuit.references import BUILT_IN
 from circuit.simulation.config import Config, resolve
 from circuit.simulation.settings import SECTIONS
-from circuit.simulation.tasks import TASKS
 from tests.seeds import seeded
 
 LEVELS = get_args(Config.model_fields["level"].annotation)
 CASES = [
     pytest.param(task, level, marks=pytest.mark.xdist_group(f"walk {task} {level}"))
-    for task in TASKS
+    for task in BUILT_IN["task"]
     for level in LEVELS
+    if (task, level) != ("bandit", "spiking")  # its circuit is walked in the problem-solving task
 ]
 # Most settings show in one trial. One that needs a rare event, such as a new problem, gets longer sessions.
 LENGTHS = (1, 4, 16, 64, 256, 1024)
-EVENTFUL = {"two-step": {"swap": 0.5}}  # so that a short session has a swap of the ports
+EVENTFUL = {
+    "two-step": {"swap": 0.5},
+    "bandit": {"alpha": 0.3},
+}  # so that a short session has a swap of the ports, and MV takes steps that stay within its bounds
 STRENGTHS = {"silence": 1, "stimulate": 40, "clamp": 1, "scale": 0}
 
 

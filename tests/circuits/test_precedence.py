@@ -8,9 +8,9 @@ import pytest
 import circuit
 from circuit.cli.settings import assignments, interventions
 from circuit.commands.sweep.grid import expand
+from circuit.paradigms.two_step.task import TwoStepTask
 from circuit.recording.limits import LIMITS
 from circuit.simulation.config import resolve
-from circuit.tasks.two_step import TwoStepTask
 from tests.seeds import seeded
 
 QUICK = {"level": "equations", "trials": 60}
@@ -29,7 +29,7 @@ def test_a_condition_replaces_the_shared_preset_in_compare_and_sweep():
     configs = circuit.compare({"a": {"preset": "default"}}, preset="strong-gain", seeds=2, **QUICK).configs
     assert [each.model.alpha_minus for each in configs.values()] == [1, 0.25]
     runs = runs_of('preset = "strong-gain"\n[conditions.control]\n[conditions.a]\npreset = "default"')
-    assert [run.config["model"]["alpha_minus"] for _, run in runs] == [1, 0.25]
+    assert [run.config.model.alpha_minus for _, run in runs] == [1, 0.25]
 
 
 def test_a_conditions_file_replaces_shared_settings_and_keeps_the_rest():
@@ -41,7 +41,7 @@ def test_a_conditions_file_replaces_shared_settings_and_keeps_the_rest():
 @pytest.mark.parametrize(("given", "seeds"), [({"seed": 7, "seeds": 3}, [7, 8, 9]), ({"seeds": [5, 2]}, [5, 2])])
 def test_compare_and_sweep_count_seeds_alike(given, seeds):
     compared = circuit.compare(clamp_mv=1, **given, **QUICK).runs["seed"].unique().tolist()
-    assert compared == [run.config["seed"] for _, run in expand(given | QUICK)] == seeds
+    assert compared == [run.config.seed for _, run in expand(given | QUICK)] == seeds
 
 
 @pytest.mark.parametrize(
@@ -57,7 +57,7 @@ def test_compare_and_sweep_count_seeds_alike(given, seeds):
         ({"a": {"task": "two-step"}}, {}, "its own seed or task"),
         ({"a": {"set": {"floor": 0.5}}}, {}, "floor would do nothing"),
         ({"a": {"clamp_mv": 1}}, {"set": {"drift": 0}}, "drift would do nothing"),
-        ({"a": {"clamp_mv": 1}}, {"model": "full"}, "model would do nothing"),
+        ({"a": {"clamp_mv": 1}}, {"model": "mb"}, "Unknown model"),
         ({"a": {"clamp_mv": 1}}, {"seed": 1, "seeds": [1, 2]}, "seed would do nothing"),
         ({"a": {"clamp_mv": 1}}, {"seed": 2**32 - 1}, "Lower seed"),
         ({"a": {"alpha": 1}}, {}, "Unknown setting"),
@@ -89,7 +89,7 @@ def test_a_setting_need_act_in_only_some_runs_of_a_sweep_and_equal_models_share_
     runs = runs_of('task = "two-step"\ngrid.beta_mf = [0, 2]\ngrid.alpha_mf = [0.2, 0.4]')
     assert (len(runs), len({run.name for _, run in runs})) == (4, 3)
     runs = runs_of('units = 10\ngrid.level = ["equations", "rate"]')
-    assert runs[1][1].config["recording"]["units"] == 10
+    assert runs[1][1].config.recording.units == 10
 
 
 @pytest.mark.parametrize(
@@ -181,7 +181,7 @@ def test_a_repetition_longer_than_the_session_never_ends(level, length):
 @pytest.mark.parametrize("settings", [{"shortest_block": 2**70}, {"swap": 1e-300}])
 def test_a_block_longer_than_the_session_never_ends(settings):
     task = TwoStepTask(better_pays=1, worse_pays=0, **settings)
-    assert len(np.unique(task.draw(500, np.random.default_rng(seeded())).pays, axis=0)) == 1
+    assert len(np.unique(task.draw(500, np.random.default_rng(seeded()))["pays"], axis=0)) == 1
 
 
 class TestReplay:

@@ -6,8 +6,7 @@ import pytest
 
 import circuit
 from circuit.agents import pst
-from circuit.analysis.behaviour.summary import summarise
-from circuit.network.pst import RANGES
+from experiments._agents import summarise
 from experiments._scores import NO_UNITS, decoding, firing
 from tests.seeds import seeded
 
@@ -116,7 +115,9 @@ def test_spiking_lesions():
     assert 0.74 - 0.12 < behaviour("spiking", 400, clamp_mv=1)["repetition_accuracy"] < 0.78 + 0.12
 
 
-@pytest.mark.parametrize(("q0", "phase"), list(zip(RANGES["q0"], ["search", "repetition"], strict=True)))
+@pytest.mark.parametrize(
+    ("q0", "phase"), list(zip(circuit.AccVtaDlpfc.ranges["q0"], ["search", "repetition"], strict=True))
+)
 def test_mv_follows_the_equations_at_the_ends_of_q0(q0, phase):
     trials = circuit.simulate("pst", "rate", 400, seeded(4), set=NO_UNITS | {"q0": q0}).trials
     error = trials["true_mv"] - pst.latents(trials, pst.ValueModel(q0=q0))["mv"]

@@ -2,20 +2,19 @@ import numpy as np
 import pytest
 
 import circuit
-from circuit.agents import two_step
-from circuit.analysis.behaviour.models import find_model
 from circuit.analysis.comparison import measure
+from circuit.paradigms.two_step.fitting import MODELS
 from experiments._scores import NO_UNITS
 from tests.seeds import seeded
 
 # With the rates held, a weight from 1,200 trials has an SE of 0.3 near 3.2, and of 0.2 near 0.
-WEIGHTS = find_model(None, "two-step").holding({"alpha_mb": 0.6, "alpha_mf": 0.6, "alpha_persev": 0.2})
+WEIGHTS = MODELS[0].holding({"alpha_mb": 0.6, "alpha_mf": 0.6, "alpha_persev": 0.2})
 INTACT = pytest.approx(3.3, abs=1.4)
 
 
 def fitted(level, set=None, **settings):
     recording = circuit.simulate("two-step", level, 1200, seeded(1), set=NO_UNITS | (set or {}), **settings)
-    return measure(recording, "two-step", WEIGHTS)
+    return measure(recording, WEIGHTS)
 
 
 def test_the_spiking_circuit_plans():
@@ -51,6 +50,6 @@ def test_keeps_the_tasks_rules_and_the_ports_values_when_crossed(both):
     assert (trials["common"] == (trials["choice"] != trials["outcome"])).all()
     assert trials["forced"].mean() == pytest.approx(0.2, abs=0.075)  # SE 0.018
     assert (trials["choice_time"] < trials["transition_time"]).all()
-    wanted = two_step.latents(trials, two_step.Mixture(update_both_ports=both))
+    wanted = circuit.Mixture(update_both_ports=both).latents(trials, circuit.TwoStepTask(crossed=True))
     assert np.sqrt(np.mean((trials["true_v_1"] - wanted["v_1"]) ** 2)) < 0.06  # 0.032, SE 0.002
     assert np.corrcoef(wanted["p_right"], trials["choice"])[0, 1] > 0.28  # 0.45 to 0.53, with SE 0.04

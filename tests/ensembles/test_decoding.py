@@ -3,10 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from circuit.analysis.decoding import decode, ridge_decode
+from circuit.analysis.decoding import ridge_decode
 from circuit.analysis.ridge import PENALTIES, contiguous_blocks
 from circuit.errors import InputError
-from circuit.report import decoding as report
+from circuit.paradigms.problem_solving.findings import decode_model as decode
+from circuit.paradigms.problem_solving.plots import decoding as report
 from experiments._planted import behaviour, drift, planted
 from tests.seeds import seeded
 

@@ -5,8 +5,8 @@ import pytest
 from circuit.agents.pst import ValueModel, latents
 from circuit.analysis.behaviour.session import fit_session
 from circuit.analysis.gain import AROUND_STIMULUS, DELAY, FALLS, NO_SIGNAL, SLOPE_ONLY, gain_slopes, gain_test
-from circuit.analysis.gain_verdict import gain_verdict
-from circuit.report import gain as report
+from circuit.paradigms.problem_solving.gain_verdict import gain_verdict
+from circuit.paradigms.problem_solving.plots import gain as report
 from experiments._planted import behaviour, counted, planted_between
 from experiments.impostors._gain_cells import Cells, value_cells
 from experiments.impostors.gain import SHALLOWER, STRONG, circuit_test, planted_test, same_slope, subtract_mv

@@ -6,11 +6,11 @@ import pytest
 import statsmodels.api as sm
 
 import circuit
-from circuit.analysis.behaviour.history import history_design, index_weights
-from circuit.analysis.poke_design import poke_design
-from circuit.analysis.poke_indices import index_design
 from circuit.analysis.regress import regress
 from circuit.analysis.timecourse import by_area
+from circuit.paradigms.two_step.history import history_design, index_weights
+from circuit.paradigms.two_step.poke_design import poke_design
+from circuit.paradigms.two_step.poke_indices import index_design
 from experiments._planted import cells, drift
 from experiments._two_step_cells import rat, tunings, two_step_cells
 from experiments.impostors import two_step_units

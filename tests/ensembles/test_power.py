@@ -3,12 +3,13 @@ import pandas as pd
 import pytest
 
 import circuit
-from circuit.analysis.power import TESTS, detection_rates, experiments, power_verdict, trials_needed
+from circuit.analysis.power import detection_rates, experiments, power_verdict, trials_needed
 from circuit.errors import InputError
+from circuit.paradigms.problem_solving.unit_tests import ProblemUnitTests
 from experiments._planted import behaviour, planted
 from tests.seeds import seeded
 
-RISE, GAIN = TESTS
+RISE, GAIN = TESTS = ProblemUnitTests.power_tests
 
 
 def rates_for(tuning):
@@ -18,7 +19,7 @@ def rates_for(tuning):
         trials, trials[[f"q_{each}" for each in targets]].to_numpy(), trials[["choice"]].to_numpy() == targets
     )
     table = detection_rates(
-        [experiments(planted(trials, {("DLPFC", "cells"): 5 + rates}, seed=seeded()), [20], [100, 1000])]
+        [experiments(planted(trials, {("DLPFC", "cells"): 5 + rates}, seed=seeded()), TESTS, [20], [100, 1000])]
     )
     return table.set_index(["test", "trials"])
 
@@ -36,7 +37,7 @@ def test_gain_needs_long_sessions_and_unchanged_tuning_shows_nothing():
 def test_within_reach_needs_the_interval_above_80_percent():
     def label(power, low):
         row = {"test": GAIN, "units": 10, "trials": 100, "power": power, "low": low, "high": 1, "clamped": 0}
-        verdict = power_verdict(pd.DataFrame([row | {"z": 1.0, "stretches": 4}]))
+        verdict = power_verdict(pd.DataFrame([row | {"z": 1.0, "stretches": 4, "level": 0.05}]))
         return verdict.label, verdict.tone
 
     assert label(0.95, 0.85) == ("Within reach", "yes")
@@ -48,7 +49,7 @@ def test_needed_is_where_power_stays_high_or_else_is_extrapolated():
     power = {10: [0, 0, 0.05], 20: [0, 0.1, 0.3], 40: [0.9, 0.7, 0.9], 80: [0.5, 0.8, 1]}
     rows = [(GAIN, units, 100 * 2**n, each) for units, some in power.items() for n, each in enumerate(some)]
     table = pd.DataFrame(rows, columns=["test", "units", "trials", "power"])
-    needed = trials_needed(table.assign(z=np.where(table["units"] == 10, 0.1, 1.0), stretches=16))
+    needed = trials_needed(table.assign(z=np.where(table["units"] == 10, 0.1, 1.0), stretches=16, level=0.05))
     assert needed["trials"].tolist() == [400, 400, 400, 200]
     np.testing.assert_array_equal(needed["sessions"], [np.nan, 7, 1, 1])  # (1.645 + 0.842)² is 6.2
 
@@ -62,7 +63,8 @@ def test_needed_is_where_power_stays_high_or_else_is_extrapolated():
         ({"trials": [10**6]}, "at most"),
         ({"sessions": 0}, "sessions"),
         ({"level": "equations"}, "rate or spiking"),
-        ({"set": {"task": "two-step"}}, "problem-solving"),
+        ({"area": "ACC"}, "are of DLPFC"),
+        ({"task": "bandit", "area": "OFC"}, "Unknown area"),
         ({"preset": "strong"}, "strong-gain"),
     ],
 )

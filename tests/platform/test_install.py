@@ -65,8 +65,10 @@ def test_a_read_only_install_with_no_home_simulates_fits_and_analyses(tmp_path):
 def test_a_cache_falls_back_only_to_a_folder_that_no_one_else_can_fill(tmp_path, monkeypatch):
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     (tmp_path / "file").touch()
-    assert caches.writable_cache(tmp_path / "new/programs") == tmp_path / "new/programs"
-    fallback = caches.writable_cache(tmp_path / "file/programs")
+    monkeypatch.setenv("CIRCUIT_CACHE", str(tmp_path / "new"))
+    assert caches.own_cache("programs") == tmp_path / "new/programs"
+    monkeypatch.setenv("CIRCUIT_CACHE", str(tmp_path / "file"))
+    fallback = caches.own_cache("programs")
     assert fallback == tmp_path / f"circuit-cache-{os.getuid()}/programs"
     fallback.parent.chmod(0o777)
-    assert caches.writable_cache(tmp_path / "file/programs").parent != fallback.parent
+    assert caches.own_cache("programs").parent != fallback.parent

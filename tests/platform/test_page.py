@@ -11,11 +11,11 @@ from matplotlib.figure import Figure
 from matplotlib.image import imread
 
 import circuit
-from circuit.analysis.verdict import Verdict
-from circuit.analysis.wording import format_p
-from circuit.report.page import Section, write_report
-from circuit.report.style import axes, figure, plain
-from circuit.report.tables import MOST_ROWS, format_table
+from circuit.page.document import Section, write_report
+from circuit.page.style import axes, figure, plain
+from circuit.page.tables import MOST_ROWS, format_table
+from circuit.page.verdict import Verdict
+from circuit.page.wording import format_p
 
 MARKUP = '"><script>alert(1)</script>{{ 7*7 }}'
 

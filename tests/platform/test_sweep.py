@@ -153,7 +153,7 @@ def test_a_stopped_sweep_leaves_no_child_and_resumes(reference, tmp_path, start,
 
 def test_a_killed_worker_costs_at_most_its_run(reference, tmp_path, start, wait_for):
     sweep = start("-m", "circuit", "sweep", reference / "sweep.toml", "--out", tmp_path, "--workers", 1)
-    wait_for(lambda: sweep.children())[0].kill()
+    wait_for(lambda: [each for each in sweep.children() if "popen_loky" in " ".join(each.cmdline())])[0].kill()
     assert "1 of 12 runs failed" in sweep.communicate(timeout=180)[1]
     assert sweep.returncode == 1
     assert len(written(tmp_path)) == RUNS - 1
@@ -192,12 +192,12 @@ def test_dask_gives_the_local_results_though_a_worker_and_the_client_are_killed(
     with Client(address, set_as_default=False) as watcher:
         watcher.wait_for_workers(2, timeout=180)
     client = start("-m", "circuit", "sweep", reference / "sweep.toml", "--out", out, "--scheduler", address)
-    orphans = wait_for(workers[0].children)  # it has taken a run
+    with Client(address, set_as_default=False) as watcher:
+        wait_for(lambda: all(watcher.processing().values()))  # each has taken a run
     workers[0].kill()
     wait_for(lambda: written(out))
     client.kill()
     client.wait()
-    wait_for(lambda: not any(map(alive, orphans)), seconds=60)
     assert_resumes(reference, out, scheduler=address)
     for name in list(written(out))[::5]:
         local, remote = (circuit.load(each / name / "recording.nwb").trials for each in (reference / "out", out))

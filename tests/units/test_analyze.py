@@ -9,8 +9,8 @@ from typer.testing import CliRunner
 
 import circuit
 from circuit.analysis.behaviour.session import fit_session
-from circuit.analysis.regressor_fit import regressor_fit
 from circuit.cli import app
+from circuit.paradigms.problem_solving.regressor_fit import regressor_fit
 from experiments._planted import behaviour, model_cells
 from tests.seeds import seeded
 

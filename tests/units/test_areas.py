@@ -7,7 +7,7 @@ from scipy.stats import ttest_ind, ttest_rel
 
 from circuit.analysis.area_sessions import between_sessions
 from circuit.analysis.areas import above_chance
-from circuit.analysis.coding_verdict import coding_verdict
+from circuit.analysis.units.coding_verdict import coding_verdict
 from experiments.impostors import areas
 from tests.seeds import seeded
 

@@ -9,7 +9,7 @@ from circuit.analysis.areas import chi_square_p, compare_areas, proportions
 from circuit.analysis.ensemble import ensemble_test
 from circuit.analysis.ols import SILENT, TOO_SHORT
 from circuit.analysis.regress import regress
-from circuit.analysis.selectivity import selectivity
+from circuit.paradigms.problem_solving.selectivity import selectivity
 from experiments._planted import behaviour, drift
 from tests.seeds import seeded
 

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 import circuit
-from circuit.analysis.control import control_verdict
-from circuit.analysis.labels import COUNT
+from circuit.paradigms.problem_solving.control import control_verdict
+from circuit.paradigms.problem_solving.labels import COUNT
 from experiments._planted import behaviour, counted, model_cells
 from experiments.impostors import pst_labels, pst_predictions
 from experiments.impostors._pst_cells import animal, mean_counts

@@ -5,10 +5,11 @@ import statsmodels.api as sm
 from scipy.stats import false_discovery_control
 
 from circuit.analysis import ols
-from circuit.analysis.designs import POST, PRE, controlled_design, paper_design
 from circuit.analysis.permutation import TOO_SLOW, _robust_scores
 from circuit.analysis.regress import false_discovery, regress
+from circuit.analysis.windows import POST, PRE
 from circuit.errors import InputError
+from circuit.paradigms.problem_solving.designs import controlled_design, paper_design
 from experiments._planted import behaviour, cells, drift
 from tests.seeds import seeded
 

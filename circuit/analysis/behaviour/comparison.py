@@ -6,16 +6,12 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from circuit.agents import events
 from circuit.analysis.behaviour.models import Model
 from circuit.analysis.behaviour.optimise import search, starting_points
 from circuit.analysis.behaviour.session import SessionFit
-from circuit.analysis.behaviour.trials import problem_numbers
 
 FOLDS = 5
 FOLD_STARTS = 2
-BLOCK = 50  # trials, about one block of the two-step task
-FEWEST_SESSIONS = 20  # to hold out whole sessions, and still have a standard error
 
 
 def compare_models(fit: SessionFit, others: Sequence[Model]) -> pd.DataFrame:
@@ -27,7 +23,7 @@ def compare_models(fit: SessionFit, others: Sequence[Model]) -> pd.DataFrame:
         A row per model: `n_parameters`, `log_likelihood`, `bic`, `cv_log_likelihood`, and the differences from
         `fit`'s own model, `delta_bic` (lower is better) and `delta_cv` (higher is better) with its `delta_cv_se`
         over the `n_groups` that were held out.
-        The cross-validated columns are NaN where the trials hold a single problem or block.
+        The cross-validated columns are NaN where the trials hold a single group.
     """
     fits = [fit, *(replace(fit, definition=model) for model in others)]
     groups = held_out_groups(fit)
@@ -53,12 +49,8 @@ def compare_models(fit: SessionFit, others: Sequence[Model]) -> pd.DataFrame:
 
 
 def held_out_groups(fit: SessionFit) -> np.ndarray:
-    """The trials that are held out together, numbered from 0: a problem, a session, or a block. -1 is not scored."""
-    sessions = np.cumsum(events.starts(fit.trials))
-    if fit.task == "pst":
-        groups = problem_numbers(fit.trials)
-    else:
-        groups = sessions if sessions[-1] >= FEWEST_SESSIONS else np.arange(len(sessions)) // BLOCK
+    """The trials that are held out together, numbered from 0. -1 is not scored."""
+    groups = fit.plan.groups(fit.trials)
     scored = fit.likelihood.parts[0].scored >= 0
     numbered = np.full(len(groups), -1)
     numbered[scored] = np.unique(groups[scored], return_inverse=True)[1]

@@ -10,9 +10,10 @@ import pandas as pd
 from circuit.analysis.behaviour.session import SessionFit
 from circuit.analysis.behaviour.stretches import degrees
 from circuit.analysis.behaviour.subject_contrast import SubjectContrast
-from circuit.analysis.behaviour.trials import label, scored_choices
+from circuit.analysis.behaviour.trials import label
 from circuit.analysis.holm import holm
 from circuit.errors import InputError, unknown
+from circuit.tasks import events
 
 CONTROL_NAMES = ("control", "baseline", "saline", "vehicle", "sham", "off", "none", "false", "0")
 MOST_CONDITIONS = 20
@@ -22,7 +23,7 @@ def _levels(trials: pd.DataFrame, column: str) -> np.ndarray:
     """Each scored trial's condition as text, and "" for the other trials."""
     codes, values = pd.factorize(trials[column])
     names = [str(value).removesuffix(".0") if isinstance(value, float) else str(value) for value in values]
-    return np.array([*names, ""])[np.where(scored_choices(trials) >= 0, codes, -1)]
+    return np.array([*names, ""])[np.where(events.scored(trials) >= 0, codes, -1)]
 
 
 def plan_contrasts(fits: Sequence[SessionFit], column: str, baseline: object = None) -> tuple[str, list[str]]:
@@ -57,9 +58,9 @@ def subject_changes(fits: Sequence[SessionFit], column: str, baseline: object = 
     base, levels = plan_contrasts(fits, column, baseline)
     subjects: dict[object, list[tuple[SessionFit, np.ndarray]]] = {}
     for fit in fits:
-        # A first session has no spatial biases, so with them it would differ from the rest whatever its condition.
+        # A first session carries nothing over, and so would differ from the rest whatever its condition.
         subjects.setdefault(label(fit.trials, "subject"), []).append(
-            (replace(fit, biases={}), _levels(fit.trials, column))
+            (replace(fit, carried={}), _levels(fit.trials, column))
         )
     return pd.DataFrame(
         {"subject": subject, "baseline": base, "condition": level} | row

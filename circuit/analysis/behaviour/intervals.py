@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from circuit.agents.agent import Range
 from circuit.analysis.behaviour.likelihood import Likelihood, Point
-from circuit.analysis.behaviour.models import RANGES
 from circuit.analysis.behaviour.optimise import ROUGH, climb, covariance
 
 Z = 1.959964  # 95%
@@ -18,7 +18,9 @@ def profile_intervals(likelihood: Likelihood, best: Point) -> pd.DataFrame:
     rows = []
     for position, name in enumerate(likelihood.names):
         low, high = (_limit(likelihood, best, position, side * errors[position]) for side in (-1, 1))
-        rows.append((name, best.x[position], low, high, _status(name, best.x[position], low, high)))
+        rows.append(
+            (name, best.x[position], low, high, _status(likelihood.ranges[position], best.x[position], low, high))
+        )
     return pd.DataFrame(rows, columns=["parameter", "estimate", "low", "high", "status"])
 
 
@@ -47,8 +49,7 @@ def _limit(likelihood: Likelihood, best: Point, position: int, error: float) -> 
     return centre + side * distance
 
 
-def _status(name: str, estimate: float, low: float, high: float) -> str:
-    limits = RANGES[name]
+def _status(limits: Range, estimate: float, low: float, high: float) -> str:
     runs_away = limits.open_ended and (high >= limits.high or low <= limits.low < 0)
     notes = {
         "at lower bound": np.isclose(estimate, limits.low, rtol=0, atol=1e-9),

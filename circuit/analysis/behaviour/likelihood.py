@@ -3,15 +3,14 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from importlib import import_module
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from circuit.agents import events
-from circuit.analysis.behaviour.models import AGENTS, RANGES
-from circuit.analysis.behaviour.trials import scored_choices
+from circuit.agents.agent import Agent, Range
+from circuit.agents.compiled import explaining
+from circuit.tasks import events
 
 STEP = 1e-7  # of the finite differences on log-odds, which are smooth and of order 1
 
@@ -27,33 +26,36 @@ class Point(NamedTuple):
 class Choices:
     """A run of trials. All of them teach the agent, and those where `scored` is not -1 are scored."""
 
-    kernel: str  # its module: a compiled function that is sent to another process is compiled again
-    inputs: tuple[Any, ...]
-    constants: np.ndarray  # one record
-    columns: np.ndarray  # the record's free fields
+    agent: type[Agent]
+    inputs: tuple[np.ndarray, np.ndarray]
+    record: np.ndarray  # the agent's, with its held values
+    columns: np.ndarray  # the places of the free parameters among the record's numbers
     slots: np.ndarray  # where each of them is in the vector
     scored: np.ndarray
 
     @classmethod
-    def of(cls, trials: pd.DataFrame, task: str, constants: Mapping[str, float], free: Sequence[str]) -> "Choices":
-        agent = AGENTS[task]
-        return cls(
-            kernel=f"{agent.__name__}_step",
-            inputs=agent.encode(trials),
-            constants=events.record(agent.FIELDS, constants),
-            columns=np.array([agent.FIELDS.names.index(name) for name in free]),
-            slots=np.arange(len(free)),
-            scored=scored_choices(trials),
-        )
+    def of(
+        cls, trials: pd.DataFrame, agent: type[Agent], constants: Mapping[str, Any], options: int, free: Sequence[str]
+    ) -> "Choices":
+        record = agent.record(constants, options)
+        offsets = {name: field[1] for name, field in (record.dtype.fields or {}).items()}
+        columns = np.array([offsets[name] for name in free]) // np.dtype(float).itemsize
+        return cls(agent, agent.encode(trials), record, columns, np.arange(len(free)), events.scored(trials))
 
     def only(self, keep: np.ndarray) -> "Choices":
         return replace(self, scored=np.where(keep, self.scored, -1))
 
+    def rows(self, start: int, stop: int) -> "Choices":
+        """Whole sessions of the trials."""
+        cues, seen = self.inputs
+        return replace(self, inputs=(cues[start:stop], seen[start:stop]), scored=self.scored[start:stop])
+
     def log_odds(self, values: np.ndarray) -> np.ndarray:
         """Rows of `values` by options after the first by trials."""
-        records = self.constants.view(float)[None].repeat(len(values), axis=0)
+        records = self.record.view(float)[None].repeat(len(values), axis=0)
         records[:, self.columns] = values
-        return import_module(self.kernel).log_odds(records.view(self.constants.dtype)[:, 0], *self.inputs)
+        with explaining(self.agent):
+            return self.agent.loops(self.record.dtype).log_odds(records.view(self.record.dtype)[:, 0], *self.inputs)
 
     def log_probabilities(self, x: np.ndarray) -> np.ndarray:
         """Trials by options."""
@@ -83,12 +85,21 @@ class Likelihood:
     names: Sequence[str]
 
     @cached_property
+    def ranges(self) -> list[Range]:
+        return [each for name in self.names if (each := self.parts[0].agent.range_of(name))]
+
+    @cached_property
+    def weight_of(self) -> dict[str, str]:
+        """For each learning rate, the weight without which it means nothing."""
+        return {name: each.weight for name, each in zip(self.names, self.ranges, strict=True) if each.weight}
+
+    @cached_property
     def low(self) -> np.ndarray:
-        return np.array([RANGES[name].low for name in self.names], float)
+        return np.array([each.low for each in self.ranges], float)
 
     @cached_property
     def high(self) -> np.ndarray:
-        return np.array([RANGES[name].high for name in self.names], float)
+        return np.array([each.high for each in self.ranges], float)
 
     def steps(self, x: np.ndarray) -> np.ndarray:
         """For finite differences that stay within the bounds."""

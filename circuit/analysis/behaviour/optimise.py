@@ -5,7 +5,6 @@ from collections.abc import Iterable
 import numpy as np
 
 from circuit.analysis.behaviour.likelihood import Likelihood, Point
-from circuit.analysis.behaviour.models import RANGES, WEIGHT_OF
 
 STARTS = 8
 TOLERANCE = 1e-6  # in log-likelihood
@@ -21,8 +20,8 @@ def maximise(likelihood: Likelihood) -> Point:
     best = search(likelihood, starting_points(likelihood, STARTS))
     # A faint agent has a maximum of either sign at each time scale, so each scale gets a start of its own.
     names = np.array(likelihood.names)
-    for rate in (rate for rate in WEIGHT_OF if rate in likelihood.names):
-        weights = names == WEIGHT_OF[rate]
+    for rate, weight in likelihood.weight_of.items():
+        weights = names == weight
         if (z_scores(best)[weights] < _FAINT).any():
             restarts = [np.where(names == rate, value, best.x * ~weights) for value in _TIME_SCALES]
             best = search(likelihood, [best.x, *restarts])
@@ -36,7 +35,7 @@ def search(likelihood: Likelihood, starts: Iterable[np.ndarray]) -> Point:
 
 def starting_points(likelihood: Likelihood, count: int) -> np.ndarray:
     """The middle of the usual ranges, then a Latin hypercube over them."""
-    first, last = np.array([(RANGES[name].first_start, RANGES[name].last_start) for name in likelihood.names]).T
+    first, last = np.array([(each.first_start, each.last_start) for each in likelihood.ranges]).T
     levels = np.tile(np.linspace(0, 1, count - 1)[:, None], len(first))
     shares = np.vstack([np.full(len(first), 0.5), np.random.default_rng(0).permuted(levels, axis=0)])
     return first + shares * (last - first)
@@ -48,7 +47,7 @@ def climb(likelihood: Likelihood, start: np.ndarray, hold: int | None = None, to
     if hold is not None:
         low[hold] = high[hold] = start[hold]
     point, damping = likelihood.at(np.clip(start, low, high)), 1e-3
-    rates = np.array([name in WEIGHT_OF for name in likelihood.names])
+    rates = np.array([each.weight is not None for each in likelihood.ranges])
     for _ in range(MOST_STEPS):
         # A rate near 0 silences its agent and traps the search, so one step may at most halve it.
         floor = np.where(rates, np.maximum(low, point.x / 2), low)

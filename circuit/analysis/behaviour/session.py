@@ -1,4 +1,4 @@
-"""The maximum-likelihood fit of one model to one session, or to all of one rat's sessions."""
+"""The maximum-likelihood fit of one model to one session, or to all of one animal's sessions."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,15 +9,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from circuit.agents import pst
+from circuit.agents.game import play
 from circuit.analysis.behaviour.intervals import profile_intervals
 from circuit.analysis.behaviour.likelihood import Choices, Likelihood, Point
-from circuit.analysis.behaviour.models import AGENTS, PARAMETERS, Model, find_model
-from circuit.analysis.behaviour.observed_task import observed_task
+from circuit.analysis.behaviour.models import Model
 from circuit.analysis.behaviour.optimise import maximise
-from circuit.analysis.behaviour.trials import by_subject, complete, label, problem_numbers, scored_choices
+from circuit.analysis.behaviour.plan import FitPlan, ModelLike, fit_plan
+from circuit.analysis.behaviour.trials import by_subject, label
 from circuit.errors import InputError
-from circuit.tasks.pst import TARGETS
+from circuit.tasks import events
+from circuit.tasks.task import Task, as_task
 
 TIE = 1e-9
 
@@ -30,54 +31,63 @@ class SessionFit:
     ----------
     trials
         With the task's columns completed.
-    task
-        "pst" or "two-step".
+    plan
+        For the task as these trials show it.
     definition
         Which parameters are free.
-    biases
-        The animal's spatial biases, which scale Q0.
+    carried
+        What the agent brings from the previous session, such as spatial biases.
     """
 
     trials: pd.DataFrame
-    task: str
+    plan: FitPlan
     definition: Model
-    biases: dict[str, float]
+    carried: dict[str, Any]
+
+    @property
+    def task(self) -> Task:
+        return self.plan.task
 
     @property
     def free(self) -> list[str]:
         """The parameters that are estimated."""
-        return self.definition.estimable(bool(self.biases))
+        return self.plan.estimable(self.definition, bool(self.carried))
 
     @cached_property
     def likelihood(self) -> Likelihood:
-        return Likelihood([Choices.of(self.trials, self.task, self._held, self.free)], self.free)
+        agent, options = self.definition.agent, self.task.options
+        return Likelihood([Choices.of(self.trials, agent, self._held, options, self.free)], self.free)
 
     @cached_property
-    def _held(self) -> dict[str, float]:
-        constants = self.definition.constants(self.task)
-        return constants | (self.biases if np.isscalar(self.definition.held.get("q0", 0)) else {})
+    def _held(self) -> dict[str, Any]:
+        return self.plan.constants(self.definition, self.carried)
 
     @cached_property
     def best(self) -> Point:
-        return maximise(self.likelihood)
+        best = maximise(self.likelihood)
+        if not np.isfinite(best.log_likelihood):
+            raise InputError(
+                f"The logits of {self.definition.name} did not stay finite. Check its equations and bounds."
+            )
+        return best
 
     @property
     def estimates(self) -> dict[str, float]:
         return dict(zip(self.free, self.best.x.tolist(), strict=True))
 
     @property
-    def constants(self) -> dict[str, float]:
+    def constants(self) -> dict[str, Any]:
         return self._held | self.estimates
 
     @property
     def model(self) -> Any:
-        """The fitted `ValueModel` or `Mixture`."""
-        return PARAMETERS[self.task].from_constants(self.constants)
+        """The agent, with the fitted values."""
+        return self.definition.agent.from_constants(self.constants)
 
     @cached_property
     def latents(self) -> pd.DataFrame:
         """The fitted model's variables, a row per trial."""
-        return AGENTS[self.task].latents(self.trials, self.constants)
+        return self.model.latents(self.trials, self.task)
 
     @cached_property
     def intervals(self) -> pd.DataFrame:
@@ -91,11 +101,16 @@ class SessionFit:
         return "; ".join(f"{name} {status}" for name, status in flagged if status != "ok")
 
     @cached_property
+    def log_probabilities(self) -> np.ndarray:
+        """Trials by options."""
+        return self.likelihood.parts[0].log_probabilities(self.best.x)
+
+    @cached_property
     def summary(self) -> dict[str, Any]:
         """The estimates, `log_likelihood`, `n_trials` (those scored), `normalised_likelihood` and `predicted`."""
         (choices,) = self.likelihood.parts
         scored = choices.scored >= 0
-        log_p = choices.log_probabilities(self.best.x)[scored]
+        log_p = self.log_probabilities[scored]
         likeliest = log_p >= log_p.max(axis=1, keepdims=True) - TIE
         hits = likeliest[np.arange(len(log_p)), choices.scored[scored]] / likeliest.sum(axis=1)
         return self.estimates | {
@@ -107,52 +122,51 @@ class SessionFit:
 
     def resimulate(self, n: int, rng: np.random.Generator, trials: int | None = None) -> list[pd.DataFrame]:
         """`n` sessions, with latents, that the fitted model plays on a task like the animal's; as long by default."""
-        task, constants = observed_task(self.trials, self.task), self.constants
-        return [AGENTS[self.task].play(task, constants, trials or len(self.trials), rng) for _ in range(n)]
+        task, agent = self.task.but(**self.task.schedule_like(self.trials)), self.model
+        return [play(task, agent, trials or len(self.trials), rng) for _ in range(n)]
 
 
 def fit_session(
-    trials: pd.DataFrame, task: str, previous: pd.DataFrame | None = None, model: str | Model | None = None
+    trials: pd.DataFrame, task: str | Task, previous: pd.DataFrame | None = None, model: ModelLike = None
 ) -> SessionFit:
     """Fit a model to one animal's choices.
 
     Parameters
     ----------
     trials
-        With `choice` and `reward`, and `problem` or `phase` (PST), or `outcome` or `common` (two-step).
+        With `choice`, `reward`, and what else the task needs.
     task
-        "pst" or "two-step".
+        A task, or its name.
     previous
-        The trials of the animal's previous session, whose first choices give the PST's spatial biases.
+        The trials of the animal's previous session, for the tasks whose models carry something over from it.
     model
-        A name or a `Model`. By default, the task's first in `MODELS`.
+        A name, a `Model` or an agent. By default, the task's first.
     """
-    definition, trials = find_model(model, task), complete(trials, task)
-    definition.constants(task)  # refuses a bad definition now, before any long work
-    count = np.sum(scored_choices(trials) >= 0)
-    if not count:
+    task = as_task(task)
+    task = task.sized_for(trials) if "choice" in trials else task
+    trials = task.complete(trials)
+    plan = fit_plan(task.but(**task.shown_by(trials)))
+    definition = plan.find(model)
+    plan.constants(definition, {})  # refuses a bad definition now, before any long work
+    if not np.any(events.scored(trials) >= 0):
         place = "".join(
             f" of {column} {label(trials, column)}" for column in ("session", "subject") if column in trials
         )
         raise InputError(f"The trials{place} have no free choice to fit. Check the 'choice' and 'forced' columns.")
-    biases = spatial_biases(complete(previous, task)) if task == "pst" and previous is not None else {}
-    if not definition.estimable(bool(biases)):
+    carried = {} if previous is None else plan.carried(previous)
+    if not plan.estimable(definition, bool(carried)):
         raise InputError(
-            f"Only carry is free in {definition.name!r}, and a first session has none. Free another parameter."
+            f"Only {', '.join(definition.free)} is free in {definition.name!r}, and a first session has none. "
+            "Free another parameter."
         )
-    return SessionFit(trials, task, definition, biases)
+    return SessionFit(trials, plan, definition, carried)
 
 
-def fit_sessions(tables: Sequence[pd.DataFrame], task: str, model: str | Model | None = None) -> list[SessionFit]:
-    """Fit each table, with spatial biases from the same subject's previous session. Fits come in the order given."""
+def fit_sessions(
+    tables: Sequence[pd.DataFrame], tasks: Sequence[str | Task], model: ModelLike = None
+) -> list[SessionFit]:
+    """Fit each table, on its own task, with what carries over from the same subject's previous session."""
     orders = by_subject(tables).values()
     previous = {later: tables[earlier] for order in orders for earlier, later in pairwise(order)}
-    return [fit_session(trials, task, previous.get(position), model) for position, trials in enumerate(tables)]
-
-
-def spatial_biases(trials: pd.DataFrame) -> dict[str, float]:
-    """Each target's share of the first choices of problems, scaled to a mean of 1."""
-    choice = trials["choice"].to_numpy()
-    _, first = np.unique(problem_numbers(trials)[choice >= 0], return_index=True)
-    counts = np.bincount(choice[choice >= 0][first], minlength=TARGETS)
-    return dict(zip(pst.BIASES, (counts / counts.mean()).tolist(), strict=False)) if len(first) else {}
+    pairs = enumerate(zip(tables, tasks, strict=True))
+    return [fit_session(trials, task, previous.get(position), model) for position, (trials, task) in pairs]

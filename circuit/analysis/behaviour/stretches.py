@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from circuit.agents import events
 from circuit.analysis.behaviour.likelihood import Likelihood, Point
+from circuit.tasks import events
 
 BASELINE_FIRST, BASELINE_LAST, ALTERNATING = "baseline first", "baseline last", "alternating"
 

@@ -10,28 +10,23 @@ import pandas as pd
 
 from circuit.analysis.behaviour.comparison import compare_models
 from circuit.analysis.behaviour.conditions import mean_changes, subject_changes
-from circuit.analysis.behaviour.history import History, history_regression
 from circuit.analysis.behaviour.models import Model
+from circuit.analysis.behaviour.plan import FitPlan
 from circuit.analysis.behaviour.session import SessionFit
-from circuit.analysis.behaviour.summary import summarise
 from circuit.analysis.behaviour.trials import label
-from circuit.analysis.behaviour.verdicts import changes_verdict, comparison_verdict, planning_verdict
-from circuit.analysis.verdict import Verdict
+from circuit.analysis.behaviour.verdicts import changes_verdict, comparison_verdict
+from circuit.analysis.finding import Finding, HasFindings
 from circuit.errors import InputError
+from circuit.forks import forked_map
+from circuit.page.verdict import Verdict
 from circuit.progress import progress_bar
-
-SIMULATED_TRIALS = 30_000
-CARRIED = {
-    "pst": ["problem", "target", "phase", "choice", "reward"],
-    "two-step": ["choice", "outcome", "common", "reward", "forced"],
-}
+from circuit.references import name_of
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Study:
-    """Each table is computed when it is first used."""
+class FitStudy(HasFindings):
+    """Each table is computed when it is first used. `analyses` are findings besides the task's own."""
 
-    task: str
     sessions: Sequence[SessionFit]
     rivals: Sequence[Model] = ()
     condition: str | None = None
@@ -39,99 +34,84 @@ class Study:
     seed: int = 0
     notes: Sequence[str] = ()
     progress: bool | None = None
+    analyses: Sequence[type[Finding]] = ()
+
+    @property
+    def plan(self) -> FitPlan:
+        return self.sessions[0].plan
+
+    @property
+    def task(self) -> str:
+        """The task's name."""
+        return name_of(self.plan.task)
+
+    @property
+    def kinds(self) -> list[type[Finding]]:
+        return [*self.plan.findings, *self.analyses]
 
     @property
     def keys(self) -> list[str]:
         """The columns that name a fit."""
-        return ["subject", "session"] if self.task == "pst" else ["subject"]
+        return ["subject", "session"] if self.plan.per_session else ["subject"]
 
     @property
     def free(self) -> list[str]:
         """The parameters that are estimated in at least one fit."""
         return max((fit.free for fit in self.sessions), key=len)
 
-    def _stack(self, what: str, make: Callable[[SessionFit], pd.DataFrame | dict[str, Any]]) -> pd.DataFrame:
-        rows = []
+    def stack(
+        self, what: str, make: Callable[[SessionFit], pd.DataFrame | dict[str, Any]], shared: bool = False
+    ) -> pd.DataFrame:
+        """The rows that `make` gives for each fit, under its names. `shared` work may go to other cores."""
         with progress_bar(what, len(self.sessions), self.progress) as update:
-            for done, fit in enumerate(self.sessions, 1):
-                names, made = {key: label(fit.trials, key) for key in self.keys}, make(fit)
-                rows += [names | row for row in ([made] if isinstance(made, dict) else made.to_dict("records"))]
-                update(done)
-        return pd.DataFrame(rows)
+            if shared:
+                parts = forked_map(make, self.sessions, update)
+            else:
+                parts = []
+                for fit in self.sessions:
+                    parts.append(make(fit))
+                    update(len(parts))
+        return pd.DataFrame(
+            {key: label(fit.trials, key) for key in self.keys} | row
+            for fit, made in zip(self.sessions, parts, strict=True)
+            for row in ([made] if isinstance(made, dict) else made.to_dict("records"))
+        )
 
     @cached_property
     def estimates(self) -> pd.DataFrame:
         """A row per fit: its parameters, `log_likelihood`, `n_trials`, `normalised_likelihood` and `predicted`."""
         blank = dict.fromkeys(self.free, np.nan)
-        return self._stack("Fitting", lambda fit: {"model": fit.definition.name} | blank | fit.summary)
+        return self.stack("Fitting", lambda fit: {"model": fit.definition.name} | blank | fit.summary)
 
     @cached_property
     def intervals(self) -> pd.DataFrame:
         """A row per fit and parameter: `estimate`, the 95% interval from `low` to `high`, and `status`."""
-        return self._stack("Intervals", lambda fit: fit.intervals)
+        return self.stack("Intervals", lambda fit: fit.intervals)
 
     @cached_property
     def fits(self) -> pd.DataFrame:
-        """`estimates`, with each parameter's `_low` and `_high`, the spatial biases, and `warnings`."""
-        extras = self._stack("Intervals", _intervals_and_warnings)
+        """`estimates`, with each parameter's `_low` and `_high`, what the session before gave, and `warnings`."""
+        extras = self.stack("Intervals", _intervals_and_warnings)
         return pd.concat([self.estimates, extras.drop(columns=self.keys)], axis=1)
 
     @cached_property
     def latents(self) -> pd.DataFrame:
         """A row per trial, omitted ones included, with the model's variables. `trial` counts from 0 in a session."""
-        columns = ["subject", "session", *CARRIED[self.task]]
-        table = pd.concat([fit.trials[columns].join(fit.latents) for fit in self.sessions], ignore_index=True)
+        agent = self.sessions[0].definition.agent
+        columns = ["subject", "session", *dict.fromkeys([*self.plan.task.columns, *agent.cues, *agent.outcomes])]
+        table = pd.concat([fit.trials.filter(columns).join(fit.latents) for fit in self.sessions], ignore_index=True)
         table.insert(2, "trial", table.groupby(["subject", "session"], dropna=False).cumcount())
         return table
 
     @cached_property
     def behaviour(self) -> pd.DataFrame:
         """A row per fit, with the measures that need no model."""
-        return self._stack("Behaviour", lambda fit: summarise(fit.trials, self.task))
+        return self.stack("Behaviour", lambda fit: fit.task.summarise(fit.trials))
 
     @cached_property
     def comparison(self) -> pd.DataFrame:
         """A row per fit and model: BIC and the cross-validated log-likelihood, against the fitted model's."""
-        return self._stack("Comparing models", lambda fit: compare_models(fit, self.rivals))
-
-    @cached_property
-    def _histories(self) -> dict[SessionFit, dict[str, History]]:
-        if self.task != "two-step":
-            raise InputError("The history regression belongs to the two-step task.")
-        return {
-            fit: {
-                "data": history_regression(fit.trials),
-                "all_trials": history_regression(fit.trials, all_trials=True),
-                "simulated": history_regression(
-                    fit.resimulate(1, np.random.default_rng(self.seed), SIMULATED_TRIALS)[0]
-                ),
-            }
-            for fit in self.sessions
-        }
-
-    @cached_property
-    def indices(self) -> pd.DataFrame:
-        """A row per rat: `model_based`, `model_free` and their `difference` with standard errors, and the `status`.
-
-        Columns that end in `_all_trials` follow Miller's code, and those in `_simulated` are the fitted model's own.
-        """
-
-        def row(fit: SessionFit) -> dict[str, Any]:
-            return {
-                name if source == "data" else f"{name}_{source}": value
-                for source, history in self._histories[fit].items()
-                for name, value in (history.indices | {"status": history.status}).items()
-            }
-
-        return self._stack("Indices", row)
-
-    @cached_property
-    def history(self) -> pd.DataFrame:
-        """The history regression's weights, by rat, `source` (data, all_trials or simulated), `kind` and `lag`."""
-        return self._stack(
-            "Indices",
-            lambda fit: pd.concat(each.weights.assign(source=source) for source, each in self._histories[fit].items()),
-        )
+        return self.stack("Comparing models", lambda fit: compare_models(fit, self.rivals), shared=True)
 
     @cached_property
     def subject_changes(self) -> pd.DataFrame:
@@ -147,14 +127,21 @@ class Study:
 
     @cached_property
     def verdicts(self) -> dict[str, Verdict]:
-        """Those of `changes`, `planning` and `comparison` that the task and the options call for."""
+        """Those of `changes`, of each finding, and of `comparison`, where the task and the options call for them."""
         verdicts = {"changes": changes_verdict(self.changes)} if self.condition else {}
-        verdicts |= {"planning": planning_verdict(self.indices)} if self.task == "two-step" else {}
+        verdicts |= self._verdicts_of_findings()
         return verdicts | ({"comparison": comparison_verdict(self.comparison)} if self.rivals else {})
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """The tables that `write` saves, by the names of their files."""
+        names = ["fits", "latents", "behaviour", *["comparison"] * bool(self.rivals)]
+        names += ["changes", "subject_changes"] if self.condition else []
+        return self._with_findings_tables({name: getattr(self, name) for name in names})
 
 
 def _intervals_and_warnings(fit: SessionFit) -> dict[str, Any]:
     rows = fit.intervals.to_dict("records")
     limits = {f"{row['parameter']}_{side}": row[side] for row in rows for side in ("low", "high")}
-    biases = {name: value for name, value in fit.constants.items() if name.startswith("bias_")}
-    return limits | biases | {"warnings": fit.warnings}
+    carried = {name: fit.constants[name] for name in fit.plan.carries if name in fit.constants}
+    each = {f"{name}_{place}": value for name, values in carried.items() for place, value in enumerate(values)}
+    return limits | each | {"warnings": fit.warnings}

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from circuit.analysis.behaviour.likelihood import Likelihood
-from circuit.analysis.behaviour.models import WEIGHT_OF
 from circuit.analysis.behaviour.optimise import climb, covariance, maximise, z_scores
 from circuit.analysis.behaviour.session import SessionFit
 from circuit.analysis.behaviour.stretches import degrees, dispersions, order_of, stretches
@@ -38,7 +37,7 @@ class SubjectContrast:
         z = z_scores(best)
         clear = dict(zip(self.free, np.minimum(z[first], z[second]) > CLEAR_WEIGHT, strict=True))
         # With its rate free, an absent agent's weight is not near 0 but arbitrary.
-        shared = [rate for rate, weight in WEIGHT_OF.items() if rate in self.free and not clear.get(weight, True)]
+        shared = [rate for rate, weight in likelihood.weight_of.items() if not clear.get(weight, True)]
         if shared:
             likelihood, second = self._joint(shared)
             best = maximise(likelihood)

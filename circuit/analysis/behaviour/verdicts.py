@@ -1,38 +1,18 @@
-"""What the fits show: planning, a better model, or a change between conditions."""
+"""What the fits show: a better model, or a change between conditions."""
 
 import numpy as np
 import pandas as pd
 
 from circuit.analysis.behaviour.stretches import BASELINE_FIRST, BASELINE_LAST
 from circuit.analysis.nulls import ALPHA
-from circuit.analysis.verdict import Verdict
+from circuit.page.verdict import Verdict
 
 
-def _clear(degrees: float, tests: int = 1) -> float:
+def clear_margin(degrees: float, tests: int = 1) -> float:
     """The standard errors by which an estimate must exceed zero, as one of so many `tests`."""
     from scipy.special import stdtrit
 
     return stdtrit(degrees, 1 - ALPHA / 2 / tests)
-
-
-def planning_verdict(indices: pd.DataFrame) -> Verdict:
-    """Planning needs a model-based index above zero, and above the model-free one.
-
-    A model-free learner has a model-based index above zero too. Both must hold in most subjects alone, or in a t test
-    over subjects.
-    """
-    z = pd.DataFrame({name: indices[name] / indices[f"{name}_se"] for name in ("model_based", "difference")}).dropna()
-    if z.empty:
-        return Verdict("Not tested", f"No subject has indices: {', '.join(indices['status'].unique())}.")
-    alone = (z > _clear(np.inf)).all(axis=1).sum()
-    together = len(z) > 1 and (z.mean() > _clear(len(z) - 1) * z.sem()).all()
-    text = f"The model-based index is clearly above zero and above the model-free one in {alone} of {len(indices)} "
-    text += (
-        f"subjects, and a t test over them {'shows' if together else 'does not show'} it."
-        if len(z) > 1
-        else "subjects."
-    )
-    return Verdict("Planning", text, "yes") if together or alone > len(indices) / 2 else Verdict("Not shown", text)
 
 
 def comparison_totals(comparison: pd.DataFrame) -> pd.DataFrame:
@@ -42,7 +22,7 @@ def comparison_totals(comparison: pd.DataFrame) -> pd.DataFrame:
     totals = rows.groupby("model", sort=False)[columns].sum(min_count=1)
     gain, error, degrees = totals["delta_cv"], np.sqrt(totals["variance"]), totals["degrees"].iloc[0]
     # Any one rival could beat the fitted model by chance, but the fitted model must beat them all to be the best.
-    ahead, behind = gain > _clear(degrees, len(totals) - 1) * error, gain < -_clear(degrees) * error
+    ahead, behind = gain > clear_margin(degrees, len(totals) - 1) * error, gain < -clear_margin(degrees) * error
     # A model can predict better only because it has fewer parameters to get wrong, which is no fault in the other.
     closer = totals["log_likelihood"] > totals["log_likelihood"].iloc[0] + 1e-3
     standing = np.select([ahead & closer, behind], ["better", "worse"], "not told apart")

@@ -1,7 +1,8 @@
 """`circuit.sweep`: a grid of simulations, on local cores or a Dask cluster."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Generator, Mapping
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +11,12 @@ from filelock import FileLock, Timeout
 
 from circuit.commands.sweep.cluster import run_on_cluster
 from circuit.commands.sweep.grid import describe, expand
-from circuit.commands.sweep.runs import finished, make_room
+from circuit.commands.sweep.runs import SweepRun, finished, make_room
 from circuit.commands.sweep.table import LOCK, check_folder, row, write_runs
-from circuit.commands.sweep.workers import run_locally
 from circuit.engine import toolchain
-from circuit.errors import CircuitError, InputError
-from circuit.parameters import read_toml
+from circuit.errors import CircuitError, InputError, explain
+from circuit.jobs import run_jobs
+from circuit.parameters import read_settings
 from circuit.progress import progress_bar
 
 FAILURES_SHOWN = 5
@@ -63,8 +64,8 @@ def sweep(
     """
     if workers is not None and (workers < 1 or scheduler):
         raise InputError("workers counts local processes: give 1 or more, and leave it out with a scheduler.")
-    runs = expand(file if isinstance(file, Mapping) else read_toml(file))
-    if not scheduler and any(run.config["level"] != "equations" for _, run in runs):
+    runs = expand(file if isinstance(file, Mapping) else read_settings(file))
+    if not scheduler and any(run.config.level != "equations" for _, run in runs):
         toolchain.fingerprint()  # refuses a machine that has no compiler
     check_folder(Path(out))
     out = Path(out).resolve()
@@ -79,7 +80,7 @@ def sweep(
         errors: dict[str, str | None] = {run.name: error for run in unfinished if (error := make_room(out / run.name))}
         missing = [run for run in unfinished if run.name not in errors]
         if missing:
-            ending = run_on_cluster(missing, out, scheduler) if scheduler else run_locally(missing, out, workers)
+            ending = run_on_cluster(missing, out, scheduler) if scheduler else _run_locally(missing, out, workers)
             with closing(ending), progress_bar("Sweep", len(distinct), progress) as update:
                 update(len(distinct) - len(missing))
                 for run, error in ending:
@@ -92,3 +93,16 @@ def sweep(
         failure.runs = table
         raise failure
     return table
+
+
+def _run_locally(
+    runs: list[SweepRun], out: Path, workers: int | None
+) -> Generator[tuple[SweepRun, str | None], None, None]:
+    """Yield each run as it ends, with why it failed or None."""
+    with closing(run_jobs([partial(_perform, run, out / run.name) for run in runs], workers)) as ending:
+        for place, error in ending:
+            yield runs[place], error and explain(error)
+
+
+def _perform(run: SweepRun, folder: Path, tell: Callable[[int], None]) -> None:
+    run.perform(folder)

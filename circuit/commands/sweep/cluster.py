@@ -1,25 +1,25 @@
 """Runs on Dask workers. Results come back through Dask, so the workers need not share the client's disk."""
 
 import logging
+import pickle
 import sys
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from circuit.commands.sweep.runs import Run
-from circuit.commands.sweep.workers import Pool
+from circuit.commands.sweep.runs import SweepRun
 from circuit.errors import CircuitError, InputError, explain
 from circuit.outputs import atomic_folder
+from circuit.own_code import pack
 from circuit.ownership import MANIFEST, SWEEP
 
 CONNECT_SECONDS = 10
 
-# On a Dask worker each run goes to a child process, since HDF5 and matplotlib are not safe in threads.
-_POOL = Pool()
 
-
-def run_on_cluster(runs: list[Run], out: Path, scheduler: str) -> Generator[tuple[Run, str | None], None, None]:
+def run_on_cluster(
+    runs: list[SweepRun], out: Path, scheduler: str
+) -> Generator[tuple[SweepRun, str | None], None, None]:
     """Yield each run as it ends, with why it failed or None."""
     try:
         from distributed import Client, KilledWorker, as_completed
@@ -32,11 +32,11 @@ def run_on_cluster(runs: list[Run], out: Path, scheduler: str) -> Generator[tupl
             f"Cannot reach a Dask scheduler at {scheduler}: {error}. Use the address that `dask scheduler` printed."
         ) from None
 
-    def perform(fields: list) -> dict[str, bytes]:
+    def perform(run: bytes) -> dict[str, bytes]:
         # A local function travels whole. A worker that lacks circuit could not even read a task that named one of ours.
         from circuit.commands.sweep.cluster import _perform
 
-        return _perform(fields)
+        return _perform(run)
 
     with _without_tracebacks(), client:
         if not client.nthreads():
@@ -44,7 +44,7 @@ def run_on_cluster(runs: list[Run], out: Path, scheduler: str) -> Generator[tupl
         by_name = {run.name: run for run in runs}
         # Under its own name, a run that a killed client left in progress is taken over and not started again.
         ending = as_completed(
-            [client.submit(perform, list(run), key=run.name) for run in runs], loop=client.loop, raise_errors=False
+            [client.submit(perform, pack(run), key=run.name) for run in runs], loop=client.loop, raise_errors=False
         )
         for future in ending:
             if future.cancelled():
@@ -80,11 +80,10 @@ def _without_tracebacks() -> Iterator[None]:
         logger.removeFilter(has_none)
 
 
-def _perform(fields: list) -> dict[str, bytes]:
+def _perform(run: bytes) -> dict[str, bytes]:
     with TemporaryDirectory(prefix="circuit-") as temporary:
         folder = Path(temporary, "run")
-        if error := _POOL.perform(Run(*fields), folder):
-            raise CircuitError(error)
+        pickle.loads(run).perform(folder)
         files = [file for file in folder.rglob("*") if file.is_file() and file != folder / MANIFEST]
         return {file.relative_to(folder).as_posix(): file.read_bytes() for file in files}
 

@@ -8,18 +8,20 @@ from typing import Annotated, Any
 from pydantic import Field, StrictInt
 
 from circuit.commands.sweep.options import AnalyzeOptions, FitOptions
-from circuit.commands.sweep.runs import Run, software
+from circuit.commands.sweep.runs import SweepRun, software
 from circuit.errors import InputError, unknown
+from circuit.own_code import fingerprint
 from circuit.parameters import Parameters
+from circuit.references import name_of
 from circuit.simulation.conditions import count_seeds, vary
 from circuit.simulation.config import Config
 from circuit.simulation.idle import without_idle
-from circuit.simulation.settings import KINDS, SECTIONS, Entry, Settings, flatten
+from circuit.simulation.settings import KINDS, SECTIONS, Setting, Settings, flatten
 
 MOST_RUNS = 20_000
 
 
-class Layout(Parameters):
+class SweepFile(Parameters):
     """What a sweep's file has beyond a simulation's settings and a count of seeds."""
 
     seeds: list[Annotated[StrictInt, *Config.model_fields["seed"].metadata]] | None = None
@@ -29,7 +31,7 @@ class Layout(Parameters):
     analyze: AnalyzeOptions | None = None
 
 
-def expand(values: Mapping[str, Any]) -> list[tuple[dict[str, Any], Run]]:
+def expand(values: Mapping[str, Any]) -> list[tuple[dict[str, Any], SweepRun]]:
     """Each combination of condition, grid point and seed: its place in the sweep, and its run."""
     layout, shared, seeds = _split(values)
     lists = ({"condition": list(layout.conditions)} if layout.conditions else {}) | flatten(layout.grid)
@@ -47,7 +49,7 @@ def expand(values: Mapping[str, Any]) -> list[tuple[dict[str, Any], Run]]:
         _check_varied_once([*flatten(condition), *flatten(layout.grid), *(["seed"] if "seeds" in values else [])])
     axes = [
         {
-            describe({name: value}): Settings.of_table(
+            describe({name: _shown(value)}): Settings.of_table(
                 layout.conditions[value] if name == "condition" and layout.conditions else {name: value}
             )
             for value in listed
@@ -56,36 +58,46 @@ def expand(values: Mapping[str, Any]) -> list[tuple[dict[str, Any], Run]]:
     ]
     release, runs = software(), []
     for point, config in zip(product(*lists.values()), vary(shared, axes), strict=True):
-        place = dict(zip(lists, point, strict=True))
+        place = {name: _shown(value) for name, value in zip(lists, point, strict=True)}
         try:
             fit, analyze = (each.checked(config) if each else None for each in (layout.fit, layout.analyze))
         except InputError as error:
             raise InputError(f"With {describe(place)}: {error}" if place else str(error)) from None
-        settings = without_idle(config).model_dump(mode="json")  # so that points with the same model share one run
+        plain = without_idle(config)  # so that points with the same model share one run
+        code = fingerprint(*plain.code, fit, analyze)
         for seed in count_seeds(seeds, shared, config.seed):
-            runs.append((place | {"seed": seed}, Run(settings | {"seed": seed}, fit, analyze, release)))
+            runs.append(
+                (place | {"seed": seed}, SweepRun(plain.model_copy(update={"seed": seed}), fit, analyze, release, code))
+            )
     return runs
+
+
+def _shown(value: object) -> object:
+    """A task, an agent or a circuit goes under its name, with any values that it was given."""
+    if isinstance(value, Parameters):
+        return f"{name_of(value)}({describe(value.model_dump(exclude_unset=True))})"
+    return name_of(value) if isinstance(value, type) else value
 
 
 def describe(place: Mapping[str, Any]) -> str:
     return ", ".join(f"{name} = {value}" for name, value in place.items())
 
 
-def _split(values: Mapping[str, Any]) -> tuple[Layout, Settings, int | list[int]]:
+def _split(values: Mapping[str, Any]) -> tuple[SweepFile, Settings, int | list[int]]:
     """The layout, the shared settings, and the seeds as a count or a list."""
-    tables = [*Layout.model_fields, *SECTIONS, *KINDS]
+    tables = [*SweepFile.model_fields, *SECTIONS, *KINDS]
     for name, value in values.items():
         if isinstance(value, Mapping) and name not in tables:
             raise unknown("table", name, tables)
-    own = {name: value for name, value in values.items() if name in Layout.model_fields and value is not False}
+    own = {name: value for name, value in values.items() if name in SweepFile.model_fields and value is not False}
     own |= {name: {} for name in ("fit", "analyze") if own.get(name) is True}
     count = own.pop("seeds") if type(own.get("seeds")) is int else 1
-    layout = Layout.parse(own)
-    shared = Settings.read(config={name: values[name] for name in values if name not in Layout.model_fields})
+    layout = SweepFile.parse(own)
+    shared = Settings.read(config={name: values[name] for name in values if name not in SweepFile.model_fields})
     return layout, shared, count if layout.seeds is None else layout.seeds
 
 
 def _check_varied_once(keys: list[str]) -> None:
-    names = [Entry(key, None).name for key in keys]
+    names = [Setting(key, None).name for key in keys]
     if twice := {name for name in names if names.count(name) > 1 and name != "manipulations"}:
         raise InputError(f"{min(twice)} is set in more than one of seeds, the grid and the condition. Keep one.")

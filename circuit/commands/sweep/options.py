@@ -1,27 +1,32 @@
 """What a sweep may do with each recording, checked before any is simulated."""
 
-from functools import cache
 from typing import Any
 
+import numpy as np
 from pydantic import Field
 
 from circuit.errors import InputError, unknown
 from circuit.parameters import Parameters
-from circuit.simulation.config import Config, resolve
-from circuit.simulation.levels import play_equations
+from circuit.simulation.config import Config
+from circuit.tasks.task import Task
 
 
 class FitOptions(Parameters):
     """As for `circuit.fit`."""
 
-    model: str | None = None
+    model: Any = None
     compare: bool = False
+    analyses: list[Any] = Field(default_factory=list)
 
     def checked(self, config: Config) -> dict[str, Any]:
-        from circuit.analysis.behaviour.models import find_model
+        """With the user's own objects in place of their names, since a worker may lack their files."""
+        from circuit.analysis.behaviour.plan import fit_plan
+        from circuit.analysis.finding import find_findings
 
-        find_model(self.model, config.task)
-        return self.model_dump(mode="json")
+        return dict(self) | {
+            "model": fit_plan(config.protocol).find(self.model),
+            "analyses": find_findings(self.analyses),
+        }
 
 
 class AnalyzeOptions(Parameters):
@@ -33,11 +38,13 @@ class AnalyzeOptions(Parameters):
     null: str | None = None
     seed: int = Field(0, ge=0)
     glm: bool = False
-    model: str | None = None
+    model: Any = None
+    analyses: list[Any] = Field(default_factory=list)
 
     def checked(self, config: Config) -> dict[str, Any]:
+        from circuit.analysis.finding import find_findings
         from circuit.analysis.nulls import find_null
-        from circuit.analysis.sessions import unit_model
+        from circuit.analysis.units.sessions import check_no_model, unit_model
         from circuit.analysis.windows import chosen_window
 
         if config.level == "equations":
@@ -45,16 +52,18 @@ class AnalyzeOptions(Parameters):
         if not (config.recording.units or config.recording.vta_units):
             raise InputError("No unit is recorded, so there are no units to analyse. Raise units, or drop `analyze`.")
         find_null(self.null)
-        unit_model(self.model, config.task, self.regressors or ())
+        if self.regressors:
+            check_no_model(model=self.model)
         chosen_window(self.align, self.window)
-        columns = [*_trial_columns(config.task), *["manipulated"] * bool(config.all_manipulations())]
+        columns = [*_trial_columns(config.protocol), *["manipulated"] * bool(config.all_manipulations())]
         for name in filter(None, [*(self.regressors or ()), self.align]):
             if name not in columns:
                 raise unknown("trial column", name, columns)
-        return self.model_dump(mode="json")
+        model = None if self.regressors else unit_model(self.model, config.protocol, {})
+        return dict(self) | {"model": model, "analyses": find_findings(self.analyses)}
 
 
-@cache
-def _trial_columns(task: str) -> list[str]:
-    trials = play_equations(resolve(task, "equations", trials=1), None).trials
-    return [name for name in trials if not name.startswith("true_")]
+def _trial_columns(task: Task) -> list[str]:
+    schedule, zeros = task.schedule(100, np.random.default_rng(0)), np.zeros(100, int)
+    played = task.trials(schedule, zeros, dict.fromkeys(schedule.rules.logged, zeros))
+    return [*task.times(task.durations(100), zeros, zeros == 0), *played]

@@ -1,44 +1,59 @@
 """One run of a sweep: what identifies it, how it is done, and whether it has been."""
 
 import json
+import threading
 import time
+from dataclasses import dataclass, fields
+from functools import cached_property
 from hashlib import sha256
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from circuit.errors import CircuitError, InputError
-from circuit.network.parameters import calibration
+from circuit.network.pooled.circuit import calibration
 from circuit.outputs import atomic_folder, check_writable, write_json
 from circuit.ownership import SWEEP, listed
+from circuit.references import name_of
+from circuit.simulation.config import Config
 
 RECORD = "run.json"
 RECORDING = "recording.nwb"
+_ONE_AT_A_TIME = threading.Lock()  # a Dask worker may have several threads, in which HDF5 and matplotlib are not safe
 
 
-class Run(NamedTuple):
-    """All that decides a run's results, as plain JSON values."""
+@dataclass(frozen=True)
+class SweepRun:
+    """All that decides a run's results."""
 
-    config: dict[str, Any]
+    config: Config
     fit: dict[str, Any] | None
     analyze: dict[str, Any] | None
     software: str
+    own_code: str  # a fingerprint of the user's task, agent, circuit and analyses
 
     @property
+    def record(self) -> dict[str, Any]:
+        """As plain JSON values."""
+        plain = {each.name: getattr(self, each.name) for each in fields(self)} | {
+            "config": self.config.model_dump(mode="json")
+        }
+        return json.loads(json.dumps(plain, default=lambda each: getattr(each, "name", None) or name_of(each)))
+
+    @cached_property
     def name(self) -> str:
-        return f"run-{_digest(self)}"
+        return f"run-{_digest(self.record)}"
 
     def perform(self, folder: Path) -> None:
         """Simulate, analyse if asked, and write the folder."""
-        from circuit.analysis.behaviour.summary import summarise
         from circuit.commands.simulate import simulate
 
         if self.software != software():
             raise CircuitError(f"The worker has {software()}, and the sweep {self.software}. Install the same on both.")
-        start = time.perf_counter()
-        with atomic_folder(folder, kind=SWEEP) as temporary:
-            recording = simulate(config=self.config, out=temporary / RECORDING, progress=False)
-            results: dict[str, Any] = summarise(recording.trials, self.config["task"])
+        start, recording = time.perf_counter(), simulate(config=self.config, progress=False)
+        with _ONE_AT_A_TIME, atomic_folder(folder, kind=SWEEP) as temporary:
+            recording.save(temporary / RECORDING)
+            results: dict[str, Any] = self.config.protocol.summarise(recording.trials)
             if self.fit is not None:
                 from circuit.commands.fit import fit
 
@@ -48,11 +63,11 @@ class Run(NamedTuple):
                 from circuit.commands.analyze import analyze
 
                 analysis = analyze(recording, out=temporary / "analysis", progress=False, **self.analyze)
-                results |= {name: verdict["label"] for name, verdict in analysis.summary["verdicts"].items()}
+                results |= {name: verdict.label for name, verdict in analysis.verdicts.items()}
             files = [file for file in temporary.rglob("[!.]*") if file.is_file()]
             sizes = {file.relative_to(temporary).as_posix(): file.stat().st_size for file in files}
             seconds = round(time.perf_counter() - start, 2)
-            write_json(self._asdict() | {"results": results, "seconds": seconds, "sizes": sizes}, temporary / RECORD)
+            write_json(self.record | {"results": results, "seconds": seconds, "sizes": sizes}, temporary / RECORD)
 
 
 def finished(folder: Path) -> dict[str, Any] | None:

@@ -1,0 +1,112 @@
+"""Every result of an analysis. Each is computed when it is first used."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from circuit.analysis import areas
+from circuit.analysis.finding import Finding, HasFindings
+from circuit.analysis.subsets import some_units
+from circuit.analysis.units.coding import Coding, unit_coding
+from circuit.analysis.units.plan import UnitPlan
+from circuit.analysis.units.sessions import UnitSession
+from circuit.forks import FEWEST_TO_SHARE, forked_map, keep
+from circuit.progress import progress_bar
+from circuit.references import name_of
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class UnitStudy(HasFindings):
+    """The pooled sessions of one analysis.
+
+    Attributes
+    ----------
+    sessions
+        Those that have units.
+    glm
+        Whether the time course uses a Poisson GLM rather than least squares.
+    progress
+        Whether to show progress. By default, only long work shows it.
+    usual, analyses
+        The findings of the task, and further ones.
+    """
+
+    sessions: Sequence[UnitSession]
+    glm: bool = False
+    progress: bool | None = None
+    usual: Sequence[type[Finding]] = ()
+    analyses: Sequence[type[Finding]] = ()
+
+    def __repr__(self) -> str:
+        units = sum(len(session.units) for session in self.sessions)
+        return f"<{type(self).__name__}: {units} units in {len(self.sessions)} session(s)>"
+
+    @property
+    def task(self) -> str | None:
+        """The name of the task whose model gives the regressors, or None for the user's own."""
+        return name_of(fit.task) if (fit := self.sessions[0].fit) else None
+
+    @property
+    def plan(self) -> UnitPlan:
+        return self.sessions[0].plan
+
+    @property
+    def kinds(self) -> list[type[Finding]]:
+        return [*self.usual, *self.analyses]
+
+    @property
+    def timed(self) -> list[UnitSession]:
+        """The sessions that have spike times."""
+        return [session for session in self.sessions if session.recording.counts is None]
+
+    @cached_property
+    def coding(self) -> Coding:
+        with progress_bar("Testing units (%)", 100, self.progress) as update:
+            return unit_coding(self.sessions, lambda share: update(round(100 * share)))
+
+    @property
+    def units(self) -> pd.DataFrame:
+        """A row per unit, design, window and variable: the table in units.csv."""
+        return self.coding.table
+
+    @cached_property
+    def proportions(self) -> pd.DataFrame:
+        """The share of each area's units that is significant, for each design, window and variable."""
+        return self.coding.by_family(areas.proportions)
+
+    @cached_property
+    def areas(self) -> pd.DataFrame:
+        """The χ² comparison of those shares, for each pair of areas."""
+        return self.coding.by_family(areas.compare_areas)
+
+    @cached_property
+    def trials(self) -> pd.DataFrame:
+        """A row per session: its units, its trials and those left out, its behaviour and the fitted parameters."""
+        rows = []
+        for session in self.sessions:
+            names = session.units.iloc[0][["recording", "subject", "session"]].to_dict()
+            fitted = session.fit.task.summarise(session.fit.trials) | session.fit.summary if session.fit else {}
+            rows.append(names | {"units": len(session.units)} | session.trial_counts | fitted)
+        return pd.DataFrame(rows)
+
+    def of_units(self, units: np.ndarray) -> Self:
+        """The same analysis of the units at these positions, in a study of one session."""
+        (session,) = self.sessions
+        return replace(self, sessions=[replace(session, recording=some_units(session.recording, units))])
+
+    def work_ahead(self) -> None:
+        """Compute the results that a report needs. One session cannot be shared among cores, but its findings can."""
+        _ = self.coding  # first, since findings may reuse its tests
+        if len(self.sessions) < FEWEST_TO_SHARE:
+            keep([each for each in self.findings.values() if type(each) not in self.analyses], "result")
+
+    def each_timed(self, description: str, compute: Callable[[UnitSession], pd.DataFrame]) -> pd.DataFrame:
+        """The rows that `compute` gives for each session that has spike times, under the name of its `recording`."""
+        shown = self.progress if len(self.sessions) > 1 else False
+        with progress_bar(description, len(self.timed), shown) as update:
+            parts = forked_map(lambda each: compute(each).assign(recording=each.recording.name), self.timed, update)
+        return pd.concat(parts, ignore_index=True)

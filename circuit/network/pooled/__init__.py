@@ -1,0 +1,1 @@
+"""Circuits of pools that are wired all to all, at the rate and spiking levels."""

@@ -1,0 +1,147 @@
+"""The base of every circuit, and the constants that `experiments/calibrate.py` measures."""
+
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from circuit.agents.agent import Agent
+from circuit.errors import InputError
+from circuit.network.pooled.wiring import Wiring
+from circuit.parameters import Idle, Parameters
+from circuit.references import find, name_of
+from circuit.tasks.task import Task, TaskLike, as_task
+
+if TYPE_CHECKING:
+    import brian2
+    from matplotlib.axes import Axes
+
+    from circuit.network.pooled.own_cells import Populations
+
+CALIBRATION_FILE = Path(__file__).with_name("calibration.json")
+
+
+class Circuit(Parameters):
+    """Named populations that play a task. Its fields are its constants, which `set` can change.
+
+    To add to a circuit, derive a class from it, and give it `extend`, `build`, or both.
+
+    Attributes
+    ----------
+    follows
+        The agents whose equations its synapses carry out.
+    ranges
+        The values of their parameters over which results/parameter_mapping shows that it does.
+    """
+
+    scale: float = Field(1.0, ge=1, le=50, description="cells, as a multiple of the default; a new value builds anew")
+    rate_spread: float = Field(0.6, ge=0, le=0.8, description="standard deviation of the log of cells' rates")
+    flicker: float = Field(0.33, ge=0, le=0.4, description="each cell's relative change of rate within a second")
+    drift: float = Field(0.13, ge=0, le=0.3, description="each cell's relative change of rate within a minute")
+    input_per_logit: float | None = Field(
+        None, gt=0, le=0.1, description="input to a choice pool per unit of log-odds; calibrated by default"
+    )
+    choice_drive: float = Field(0.22, ge=0, le=2, description="input to a choice pool while its option is on offer")
+    choice_excitation: float = Field(1.5, ge=0, le=5, description="weight of a choice pool onto itself")
+    choice_inhibition: float = Field(0.6, ge=0, le=5, description="weight of the shared inhibition")
+    choice_noise: float = Field(0.05, ge=0, le=1, description="standard deviation of a choice pool's background input")
+    choice_time_constant: float = Field(0.075, ge=0.005, le=1, description="s, of the choice pools' synapses")
+    choice_threshold: float = Field(0.7, gt=0, le=1.5, description="signal at which a choice pool makes the touch")
+    dopamine_rate: float = Field(12.0, ge=2, le=50, description="Hz of dopamine cells at rest, and per unit of RPE")
+
+    title: ClassVar[str] = "circuit"
+    usual_task: ClassVar[str] = "pst"
+    follows: ClassVar[Sequence[type[Agent]]] = ()
+    ranges: ClassVar[Mapping[str, tuple[float, float]]] = {}
+    calibrated_as: ClassVar[str] = "acc-vta-dlpfc"
+
+    def wire(self, task: Any, model: Any, input_per_logit: float) -> Wiring:
+        """The pools and their synapses, for a task and an agent's parameters."""
+        raise InputError(f"{type(self).__name__} needs a method wire. To add to a circuit, derive from that circuit.")
+
+    def extend(self, wiring: Wiring) -> None:
+        """Add pools and projections. For cells that `build` will make, add a population with `own_cells=True`."""
+
+    def build(self, network: "brian2.Network", populations: "Populations") -> None:
+        """Add Brian2 objects. `populations["ACC.value"]` gives those cells, and assigning to it gives your own."""
+
+    def wiring(self, task: TaskLike = None, agent: Agent | None = None, level: str = "spiking") -> Wiring:
+        """The whole wiring, by default for the task that the circuit is known for and that task's agent."""
+        played = as_task(task or self.usual_task)
+        agent = agent or find("agent", played.agent, Agent).parse({})
+        measured = calibration()["input_per_logit"][self.calibrated_as][level]
+        usual = float(np.interp(played.options, [*map(int, measured)], [*measured.values()]))
+        wiring = self.wire(played, self.model_of(agent, played), self.input_per_logit or usual)
+        for pool in wiring.pools:
+            pool.cells = round(pool.cells * (1 if pool.own_cells else self.scale))
+        self.extend(wiring)
+        return wiring
+
+    def populations(self, task: TaskLike = None) -> pd.DataFrame:
+        """A row per population, under the name that manipulations use."""
+        return self.wiring(task).populations
+
+    def plot(self, task: TaskLike = None, ax: "Axes | None" = None) -> "Axes":
+        """The populations and the pathways between them. Brian2 synapses that `build` adds are not drawn."""
+        return self.wiring(task).plot(ax)
+
+    def model_of(self, agent: Agent, task: Task) -> Any:
+        """The equations that the circuit carries out for an agent. It must not ignore any of that agent."""
+        model = agent.for_circuit()
+        own = [getattr(type(model), name) for name in ("start", "choose", "learn")]
+        # An agent that adds to its parent's equations and inherits its counterpart would lose the addition.
+        mapper = next(kind for kind in type(agent).__mro__ if "for_circuit" in vars(kind))
+        inherited = model is not agent and any(
+            getattr(mapper, name) is not getattr(type(agent), name) for name in ("start", "choose", "learn")
+        )
+        if self.follows and (
+            inherited or not any(own == [kind.start, kind.choose, kind.learn] for kind in self.follows)
+        ):
+            raise InputError(
+                f"The {self.title} learns by its own synapses, and cannot carry out {name_of(agent)}. Use "
+                f"--agent {name_of(self.follows[0])} or the equations level, or give the agent a method for_circuit."
+            )
+        for name, field in type(agent).model_fields.items() if model is not agent else ():
+            if getattr(agent, name) != field.default and agent.but(**{name: field.default}).for_circuit() == model:
+                raise InputError(f"{name} has no counterpart in the circuit. Leave it out, or use the equations level.")
+        model = model.for_task(task)
+        model.constants(task)  # refuses a task that the agent cannot play
+        return model
+
+    def check_follows(self, model: Agent) -> None:
+        for name, (low, high) in self.ranges.items():
+            if not low <= np.min(value := getattr(model, name)) <= np.max(value) <= high:
+                raise InputError(
+                    f"The circuit is calibrated for {name} from {low} to {high}, not {value}. "
+                    "Choose a value in that range, or use the equations level."
+                )
+
+    def idle(self, level: str, recorded: bool) -> dict[str, Idle]:
+        unseen = Idle("no unit is recorded. Raise units, or leave it out.")
+        watched = recorded or level != "rate" or self.builds
+        return super().idle(level, recorded) | dict.fromkeys(
+            () if watched else ("rate_spread", "flicker", "drift"), unseen
+        )
+
+    @property
+    def builds(self) -> bool:
+        """Whether it adds Brian2 objects."""
+        return type(self).build is not Circuit.build
+
+    def _repr_html_(self) -> str:
+        from circuit.page.notebook import card
+
+        fields = type(self).model_fields
+        constants = pd.DataFrame(
+            [(name, str(value), fields[name].description or "") for name, value in self],
+            columns=["name", "value", "meaning"],
+        )
+        return card(name_of(self), tables={"Populations": self.populations(), "Constants": constants})
+
+
+def calibration() -> dict[str, Any]:
+    return json.loads(CALIBRATION_FILE.read_text())

@@ -1,0 +1,1 @@
+"""The monkey's problem-solving task (Khamassi et al. 2010)."""

@@ -1,0 +1,1 @@
+"""The rat two-step task (Miller 2015)."""
