@@ -75,7 +75,7 @@ def _compiled(thing: Any, home: str, made: dict[Callable, Any]) -> Any:
         space = {**function.__globals__, "__name__": home}
         cells = tuple(CellType(_compiled(each.cell_contents, home, made)) for each in function.__closure__ or ())
         copy = FunctionType(function.__code__, space, None, function.__defaults__, cells)
-        checked = package_of(function) != "circuit"
-        made[function] = njit(copy, error_model="numpy", forceinline=True, boundscheck=checked, no_cpython_wrapper=True)
+        options: dict[str, Any] = {"error_model": "numpy", "forceinline": True, "no_cpython_wrapper": True}
+        made[function] = njit(copy, boundscheck=package_of(function) != "circuit", **options)
         space |= {name: _compiled(space[name], home, made) for name in function.__code__.co_names if name in space}
     return made[function]

@@ -35,8 +35,8 @@ def test_each_level_keeps_the_rules_and_learns(pennies, level):
     lean = pd.concat([pd.Series([0.5]), made["choice"]]).ewm(alpha=0.3, adjust=False).mean()
     assert made["lean"].to_numpy() == pytest.approx(lean.to_numpy()[:-1], abs=1e-12)
     assert (made["reward"] == (made["choice"] == (made["lot"] > made["lean"]))).all()
-    measures = pennies().summarise(trials)
-    assert measures["win_stay"] + measures["lose_shift"] > 1.1  # 1.3, with SE 0.04. Without learning it is 1
+    found = circuit.fit(trials, task=pennies, compare=False).parameters()
+    assert found == {"rate": pytest.approx(0.2, abs=0.14), "gain": pytest.approx(8, abs=4)}  # SE 0.035 and 0.9
 
 
 def test_the_fit_is_scipys(pennies):

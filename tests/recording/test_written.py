@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from nwbinspector import Importance, inspect_nwbfile
 from pynwb import NWBHDF5IO
 
-from circuit import InputError, Recording, export, load
+from circuit import Config, InputError, Recording, export, load, simulate
 
 STORED = Path(__file__).parent / "stored"
 TEXT = st.sampled_from(["ACC", "NA", "é ü", "=1+1", "-x", "a,b", 'say "a"', "<b>", "a;b", "#1", "a/b"])
@@ -97,6 +97,19 @@ def test_counts_round_trip_with_a_missing_trial(lab, tmp_path):
 @pytest.mark.parametrize("name", ["version_1.nwb", "version_1"])
 def test_a_stored_file_of_each_version_opens_whole(name):
     assert_same(load(STORED / name), example())
+
+
+@pytest.mark.parametrize("task", ["pst", "two-step"])
+def test_a_stored_configuration_runs_again_with_its_values(task):
+    stored = json.loads((STORED / f"version_1_{task}.json").read_text())
+    again = simulate(config=stored).metadata["config"]
+    if task == "pst":
+        del stored["network"]["ofc_drives"]  # it never acted in this task
+    for name, value in stored.items():
+        if isinstance(value, dict):
+            assert {key: again[name][key] for key in value} == value
+    assert again["manipulations"][0].items() >= stored["manipulations"][0].items()
+    assert Config.parse(stored).seed == again["seed"] == 3
 
 
 def test_a_newer_version_is_refused(tmp_path):

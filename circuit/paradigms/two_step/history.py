@@ -64,7 +64,7 @@ def history_regression(trials: pd.DataFrame, all_trials: bool = False, lags: int
     """
     choice = trials["choice"].to_numpy() if all_trials else events.scored(trials)
     design = history_design(trials, lags, all_trials).to_numpy()[choice >= 0]
-    beta, covariance, status = _logistic(np.column_stack([design, np.ones(len(design))]), choice[choice >= 0])
+    beta, covariance, status = logistic(np.column_stack([design, np.ones(len(design))]), choice[choice >= 0])
     beta, covariance = beta[:-1], covariance[:-1, :-1]
     indices: dict[str, float] = {}
     contrasts = index_weights(lags)
@@ -74,7 +74,7 @@ def history_regression(trials: pd.DataFrame, all_trials: bool = False, lags: int
     return History(weights.assign(weight=beta, se=np.sqrt(covariance.diagonal())), indices, status)
 
 
-def _logistic(design: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray, str]:
+def logistic(design: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray, str]:
     size = design.shape[1]
     missing = np.full(size, np.nan), np.full((size, size), np.nan)
     if np.linalg.matrix_rank(design.T @ design) < size:
