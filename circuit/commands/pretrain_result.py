@@ -115,7 +115,7 @@ class Pretraining:
 
     def _lead(self) -> str:
         agents, days, task = self.days["agent"].nunique(), self.days["day"].max(), self.config.protocol.called
-        return f"{agents} naive agent(s) play the {task} for {days} day(s) of {self.config.trials} trials."
+        return f"Naive agents play the {task}. Agents: {agents}. Days: {days}. Trials a day: {self.config.trials}."
 
     def _some_days(self) -> pd.DataFrame:
         medians = self.medians

@@ -26,7 +26,7 @@ def lead(study: FitStudy) -> str:
 
 def sections(study: FitStudy) -> list[Section]:
     found = [_changes(study)] if study.condition else []
-    found += [_parameters(study), *(each.section() for each in study.findings.values())]
+    found += [*(each.section() for each in study.findings.values()), _parameters(study)]
     found += [_comparison(study)] if study.rivals else []
     found += [_behaviour(study), Section("All intervals", tables={"95% intervals": study.intervals}, collapsed=True)]
     return found + ([Section("How the files were read", list(study.notes), collapsed=True)] if study.notes else [])

@@ -1,6 +1,7 @@
 """What the units code: the counterpart of the paper's figure 4, and the details behind it."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -69,11 +70,15 @@ class CodingFound(Finding):
         return None
 
     def verdict(self) -> Verdict:
-        return coding_verdict(self.study.proportions)
+        shares = self.study.proportions
+        return coding_verdict(shares[shares["design"] != PAPER])
+
+    def remarks(self) -> list[str]:
+        return []
 
     def section(self) -> Section:
-        held = "The model's variables are tested with choice, reward, traces of both and slow drift held fixed."
-        return section(self.study.proportions, self.study.sessions[0].null, [held] * bool(self.study.task))
+        shown = section(self.study.proportions, self.study.sessions[0].null, self.remarks())
+        return replace(shown, verdict=self.verdict())
 
 
 def section(shares: pd.DataFrame, null: Null, remarks: Sequence[str] = (), only: Collection[str] = ()) -> Section:
@@ -91,10 +96,8 @@ def section(shares: pd.DataFrame, null: Null, remarks: Sequence[str] = (), only:
         f"Units with p ≤ 0.05 against {null.description}. Lines are 95% intervals, and the dashed line is chance.",
         *remarks,
     ]
-    if PAPER not in designs:
-        table = {"Significant units; p tests the share against chance": _readable(shares)} if COLUMNS in designs else {}
-        return Section(title, text, {"proportions": canvas}, table, coding_verdict(shares))
-    return Section(title, text, {"proportions": canvas})
+    table = {"Significant units; p tests the share against chance": _readable(shares)} if COLUMNS in designs else {}
+    return Section(title, text, {"proportions": canvas}, table)
 
 
 def power_section(tests: pd.DataFrame, shares: pd.DataFrame, null: Null) -> Section:

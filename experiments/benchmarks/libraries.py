@@ -17,7 +17,7 @@ from circuit.paradigms.two_step.history import logistic
 from experiments.benchmarks._harness import command, race, spread
 
 IMPORT = """
-import time, circuit.commands.analyze, circuit.paradigms.problem_solving.findings, matplotlib.figure, numba, scipy.linalg
+import time, circuit.commands.analyze, circuit.paradigms.problem_solving.findings, matplotlib.figure, numba
 start = time.perf_counter()
 import {}
 print(time.perf_counter() - start)

@@ -53,7 +53,7 @@ def units(seed, trials=600, count=20, options=2):
         kind: cells(each, count) * drift(trials, count, rng, 0.4) for kind, each in tunings(played, options).items()
     }
     tests = circuit.analyze(counted(played, means, rng), task="bandit", seed=seed, progress=False).units
-    shares = tests.groupby(["area", "window", "variable"])["significant"].mean()
+    shares = tests.query("design == 'controlled'").groupby(["area", "window", "variable"])["significant"].mean()
     return {
         Claim(
             f"bandit unit: {name}",

@@ -7,7 +7,9 @@ from typer.testing import CliRunner
 import circuit
 from circuit.cli import app
 from experiments._agents import MOUSE, against_truth, foragers
+from experiments._planted import cells
 from experiments.impostors import bandit as impostors
+from experiments.impostors._counts import counted
 from tests.seeds import seeded
 
 
@@ -123,6 +125,17 @@ def test_choices_and_rewards_alone_need_the_task_named():
         circuit.fit(trials)
     with pytest.raises(circuit.InputError, match="Did you mean 'stickiness'"):
         circuit.fit(trials, model="q-learning+sticky")
+
+
+def test_a_choice_cell_passes_as_a_value_only_with_nothing_held_fixed():
+    rng = np.random.default_rng(seeded())
+    trials = circuit.simulate("bandit", "equations", 500, seeded()).trials
+    means = {"ACC": cells(2 + 8 * (trials["choice"].shift() == 0), 40)}
+    result = circuit.analyze(counted(trials, means, rng), task="bandit", progress=False)
+    found = result.units.query("variable == 'Q'").groupby("design")["significant"].mean()
+    assert found["paper"] > 0.8 and found["controlled"] < 0.25  # 1 and 0.05, with SE 0.035
+    assert "Q" not in result.verdicts["coding"].text
+    assert "no evidence against" in result.findings["coding"].remarks()[-1]
 
 
 def test_value_cells_are_found_and_plain_cells_are_not():

@@ -165,6 +165,14 @@ def test_the_default_recovers_q0_where_biases_are_mild_and_the_papers_rule_does_
     assert fit.estimates.at[1, "log_likelihood"] - paper.at[1, "log_likelihood"] > 20  # 90, SE 13
 
 
+@pytest.mark.parametrize("model", ["partial-reset", Model("own", ["alpha", "omega1"])])
+def test_chance_biases_of_the_session_before_distort_no_other_model(model, rng):
+    earlier = pd.DataFrame({"problem": range(8), "choice": [0, 0, 0, 0, 1, 1, 2, 3], "reward": 1, "session": 1})
+    data = pd.concat([earlier, monkey(ValueModel(), 3000, rng, session=2)])
+    fit = circuit.fit(data, model=model, compare=False)
+    assert fit.estimates.at[1, "omega1"] == pytest.approx(10, abs=2.5)  # SE 0.5. With the biases at full strength, 5
+
+
 def test_a_held_q0_is_not_scaled(rng):
     data = pd.concat(monkey(INTERIOR, 200, rng, session=session) for session in (1, 2))
     assert circuit.fit(data, set={"q0": MILD}).parameters(session=2)["q0"] == pytest.approx(MILD)

@@ -62,7 +62,11 @@ def test_the_tutorials_commands(pennies):
         done = CliRunner().invoke(app, shlex.split(command)[1:], catch_exceptions=False)
         assert done.exit_code == 0, done.output
     assert pd.read_csv("fits/fits.csv")["model"].tolist() == ["Matcher"]
-    units = pd.read_csv("analysis/units.csv").merge(circuit.load("pennies.nwb").units[["unit", "population"]])
+    units = (
+        pd.read_csv("analysis/units.csv")
+        .query("design == 'controlled'")
+        .merge(circuit.load("pennies.nwb").units[["unit", "population"]])
+    )
     found = units.groupby(["population", "variable"])["significant"].mean()
     assert found["dopamine", "surprise"] > 0.3 and found["untuned"].max() < 0.15  # 0.7 and 0.05, with SE 0.06 and 0.02
     assert len(pd.read_csv("analysis/reward_response.csv")) == 600

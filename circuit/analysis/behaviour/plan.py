@@ -135,7 +135,9 @@ class FitPlan:
     def picture(self, trials: pd.DataFrame, latents: pd.DataFrame, agent: type[Agent]) -> Picture:
         held = [name for name, kind in agent.variables.items() if kind == "option" and f"{name}_0" in latents]
         lines = {
-            f"{name}_{k}": f"{name.upper()}, option {k}" for name in held[:1] or ["p"] for k in range(self.task.options)
+            f"{name}_{k}": f"{name.capitalize()}, option {k}"
+            for name in held[:1] or ["p"]
+            for k in range(self.task.options)
         }
         return Picture(lines, {"mv": "MV"} if "mv" in latents else {}, {})
 

@@ -26,11 +26,12 @@ def plot_wiring(populations: pd.DataFrame, pathways: pd.DataFrame, ax: Axes | No
     shown = populations[~populations.index.str.endswith(BYSTANDERS)]
     shown = shown.iloc[np.argsort(pd.factorize(shown["area"])[0], kind="stable")]
     colours, names = area_colours(list(shown["area"].unique())), [*shown.index, "touch"]
-    turns = np.pi - 2 * np.pi * np.arange(len(names)) / len(names)
-    ax, places = (
-        axes(ax, (8.4, 6.4)),
-        dict(zip(names, zip(1.3 * np.cos(turns), np.sin(turns), strict=True), strict=True)),
-    )
+    # Up one side and down the other, at even heights, so that no two boxes overlap.
+    rows = (len(names) + 1) // 2
+    heights = np.linspace(-1, 1, rows)
+    ys = np.append(heights, heights[::-1])[: len(names)]
+    xs = np.where(np.arange(len(names)) < rows, -1, 1) * (1.3 - 0.85 * ys**2)
+    ax, places = axes(ax, (8.4, max(5.6, 0.7 * rows))), dict(zip(names, zip(xs, ys, strict=True), strict=True))
     tints = {name: colours[area] for name, area in shown["area"].items()} | {"touch": GREY}
     boxes = {}
     for name, (x, y) in places.items():
@@ -42,8 +43,11 @@ def plot_wiring(populations: pd.DataFrame, pathways: pd.DataFrame, ax: Axes | No
         if source != target and {source, target} <= places.keys():
             ends = {"patchA": boxes[source].get_bbox_patch(), "patchB": boxes[target].get_bbox_patch(), "shrinkB": 4}
             bend = 0.12 + 0.1 * list(STYLES).index(kind)
+            (x, y), (to_x, to_y) = places[source], places[target]
+            if abs(names.index(source) - names.index(target)) > 1 and (x * to_x > 0 or y * to_y > 0.5):
+                bend = (bend + 0.4) * np.sign(y * to_x - x * to_y)  # inward, clear of the boxes between
             ax.annotate("", places[target], places[source], arrowprops=arrow(kind, bend, tints[source]) | ends)
-    draw_key(ax, 1.05, -0.95, 0.16, 0.09)
+    draw_key(ax, 1.15, -0.97, 0.16, 0.09)
     ax.set(xlim=(-1.6, 1.7), ylim=(-1.2, 1.15))
     ax.set_axis_off()
     return ax

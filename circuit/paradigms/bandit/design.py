@@ -53,6 +53,19 @@ def agent_design(trials: pd.DataFrame, latents: pd.DataFrame, agent: type[Agent]
     return Design(table, groups)
 
 
+def variables_alone(
+    trials: pd.DataFrame, latents: pd.DataFrame, agent: type[Agent], options: int, window: str
+) -> Design:
+    """As the paper does it: the same variables, with nothing held fixed."""
+    columns, groups = agent_design(trials, latents, agent, options, window)
+    groups = {title: names for title, names in groups.items() if title not in ("choice", "reward")}
+    columns = columns[[name for names in groups.values() for name in names]]
+    unscaled = {
+        name: each.mask(each.notna(), latents[name].to_numpy()) for name, each in columns.items() if name in latents
+    }
+    return Design(columns.assign(**unscaled), groups)
+
+
 def _plain_events(trials: pd.DataFrame, chosen: np.ndarray, agent: type[Agent]) -> dict[str, np.ndarray]:
     """This trial's events, traces of earlier choices and rewards, and whether this choice agrees with those."""
     choice, reward = chosen - 1 / chosen.shape[1], trials["reward"].to_numpy() - 0.5

@@ -21,7 +21,8 @@ MODELS = [
     replace(model, agent=ValueModel)
     for model in (
         Model("partial-biases", [*_FULL, "carry"]),
-        Model("full", _FULL),  # the paper's rule: Q0 in proportion to the previous session's first choices
+        # The paper's rule: Q0 in proportion to the previous session's first choices.
+        Model("full", _FULL, {"carry": 1}),
         Model("constant-beta", [*_FULL, "carry"], {"clamp_mv": 0.25}),
         Model("no-forgetting", ["alpha", "shift", "q0", "omega1", "carry"], {"forgetting": 0}),
         Model("no-reset", ["alpha", "forgetting", "omega1"], {"reset": 0}),
@@ -30,7 +31,7 @@ MODELS = [
     )
 ]
 # For an animal that is still learning what the signal to change means.
-PARTIAL_RESET = Model("partial-reset", ["alpha", "omega1", "reset"], agent=ValueModel)
+PARTIAL_RESET = Model("partial-reset", ["alpha", "omega1", "reset", "carry"], agent=ValueModel)
 
 
 class ProblemFitting(FitPlan):
@@ -65,7 +66,7 @@ class ProblemFitting(FitPlan):
         if not issubclass(model.agent, MetaLearner):
             return super().constants(model, carried)
         held = dict(model.held)
-        carry = held.pop("carry", 1.0)
+        carry = held.pop("carry", 0.0)
         if not isinstance(carry, int | float) or not 0 <= carry <= 1:
             raise InputError("carry must be from 0 to 1.")
         constants = super().constants(replace(model, held=held), carried) | {"carry": carry}
@@ -98,4 +99,4 @@ class ProblemFitting(FitPlan):
 
 
 def _takes_biases(model: Model) -> bool:
-    return np.isscalar(model.held.get("q0", 0))
+    return "carry" in (*model.free, *model.held) and np.isscalar(model.held.get("q0", 0))
