@@ -14,10 +14,10 @@ from circuit.recording.recording import Recording
 SEEN = "_time$|^(subject|session|problem|target|phase|choice|reward|outcome|common|forced)$"
 
 
-def behaviour(trials: int, seed: int = 0, **model: float) -> pd.DataFrame:
+def behaviour(trials: int, seed: int = 0, task: ProblemSolvingTask | None = None, **model: float) -> pd.DataFrame:
     """Problem-solving trials with their times and the model's variables. Keywords set the model's parameters."""
     rng = np.random.default_rng(seed)
-    played = play(ProblemSolvingTask(), ValueModel.parse(model), trials, rng)
+    played = play(task or ProblemSolvingTask(), ValueModel.parse(model), trials, rng)
     return timed(played, rng.uniform(0.2, 0.6, trials))
 
 

@@ -8,7 +8,7 @@ from circuit.commands.parallel import simulate_each
 from circuit.report.across_days import forecast_tests
 from circuit.report.days import days_figure
 from circuit.simulation.config import resolve
-from experiments._agents import rat_file
+from experiments._agents import foragers, rat_file
 from experiments._results import write_results
 from experiments._scores import NO_UNITS
 
@@ -75,6 +75,23 @@ recovered = pd.DataFrame(
     }
     for name in ("alpha", "omega1", "reset")
 )
+
+
+def covered_when_right(animals=40, days=20):
+    """Q-learners whose α and β rise from day to day, so that the fitted model is the true one."""
+    course = pd.DataFrame({"alpha": np.linspace(0.15, 0.7, days), "beta": np.geomspace(2, 7, days)})
+    agents, rng = [circuit.QLearner(**day) for day in course.to_dict("records")], np.random.default_rng(0)
+    trials = pd.concat(
+        foragers(agents, 300, rng).rename(columns={"subject": "session"}).assign(subject=k) for k in range(animals)
+    )
+    days = circuit.fit(trials, model="q-learning", compare=False, across_days=True).days
+    true = course.iloc[days["day"] - 1].set_axis(days.index)
+    return pd.DataFrame(
+        {"parameter": name, "covered": true[name].between(days[f"{name}_low"], days[f"{name}_high"]).mean()}
+        for name in course
+    )
+
+
 write_results(
     "pretraining",
     "Learning to learn",
@@ -84,7 +101,7 @@ write_results(
         "end up emerges from the task.",
         "Forecasts are of each session but an animal's first, from its earlier sessions alone. The learners are the "
         "agents above, whose true parameters also jitter within a day. The fitted models are `partial-reset`, "
-        "`q-learning`, and the default mixture for the rats.",
+        "`q-learning`, and the default mixture for the rats. One rat has a single session, and so no forecast.",
     ],
     {
         "problem_solving": ("The problem-solving task", learners.medians.loc[DAYS]),
@@ -94,7 +111,14 @@ write_results(
         "forecasts": ("Held-out likelihood per choice", forecasts.rename_axis("data")),
         "forecast_tests": ("Following against each baseline, in log-likelihood", tests.drop(columns="median tested")),
         "rats": ("Each rat's held-out log-likelihood", rats),
-        "recovered": ("The learners' followed parameters against their true daily means", recovered),
+        "recovered": (
+            "Followed parameters against the learners' daily means. The model lacks their jitter and their MV steps",
+            recovered,
+        ),
+        "covered": (
+            "95% intervals where the model is right: 40 Q-learners, 20 days of 300 trials",
+            covered_when_right(),
+        ),
     },
     {"days": days_figure(learners.days, [*learners.tuned, "repetition_accuracy"], "agent")},
     "CIRCUIT_DATA=... python -m experiments.pretraining",

@@ -32,11 +32,11 @@ def loops(functions: Sequence[Callable], options: int, layout: str) -> ModuleTyp
             temporary.write_bytes(source)
     spec = spec_from_file_location(name, file)
     assert spec and spec.loader
-    module = sys.modules[name] = module_from_spec(spec)
+    module = module_from_spec(spec)
     compiled = [_compiled(each, name, {}) for each in functions]
     vars(module)["_parts"] = {"options": options, "functions": [*compiled, None, None][:5]}
     spec.loader.exec_module(module)
-    return module
+    return sys.modules.setdefault(name, module)  # only now, since another thread may be looking for it
 
 
 @contextmanager

@@ -52,6 +52,19 @@ def jobs(folder: Path, scale: int) -> Iterator[Job]:
             yield "simulate", f"{task}, {level}", count, [], options
         yield "fit", task, EQUATION_TRIALS * scale, [files["equations"]], {"out": out()}
         yield "analyze", f"{task}, spiking", trials, [files["spiking"]], {"out": out()}
+    bandit = {"task": "bandit", "level": "rate", "trials": trials, "seed": SEED, "out": folder / f"bandit-{scale}.nwb"}
+    yield "simulate", "bandit, rate", trials, [], bandit
+    for name in ("fit", "analyze"):
+        yield name, "bandit, rate", trials, [folder / f"bandit-{scale}.nwb"], {"out": out()}
+    learners = {"days": 10, "agents": 4, "trials": trials, "seed": SEED, "out": out()}
+    yield "pretrain", "4 agents, 10 days", trials, [], learners
+    yield (
+        "fit",
+        "the same, across days",
+        trials,
+        [Path(str(learners["out"]), "trials.csv")],
+        {"model": "partial-reset", "across_days": True, "out": out()},
+    )
     recording = [folder / f"pst-spiking-{scale}.nwb"]
     yield "analyze", "two regressors", trials, recording, {"regressors": "reward,choice", "out": out()}
     yield "inspect", "pst, spiking", trials, recording, {}
@@ -78,7 +91,13 @@ def both_ways(small: Job, large: Job) -> dict[str, Any]:
 
 def on_command_line(job: Job) -> None:
     name, _, _, files, options = job
-    command(CIRCUIT, name, *files, *(f"--{key}={str(value).strip('[]')}" for key, value in options.items()))
+    flags = {f"--{key.replace('_', '-')}": value for key, value in options.items()}
+    command(
+        CIRCUIT,
+        name,
+        *files,
+        *(key if value is True else f"{key}={str(value).strip('[]')}" for key, value in flags.items()),
+    )
 
 
 def in_python(job: Job) -> None:

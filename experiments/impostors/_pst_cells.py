@@ -10,15 +10,16 @@ from experiments._planted import behaviour, drift, slower_in_search
 ANIMALS = ({}, {"forgetting": 0.1}, {}, {"alpha": 0.7, "shift": 0.5}, {}, {"alpha_minus": 1.0})
 
 
-def animal(trials, seed):
+def animal(trials, seed, task=None):
     """A session of one of the `ANIMALS`, and the generator for its cells."""
     rng = np.random.default_rng([seed, 1])
-    return slower_in_search(behaviour(trials, seed, **ANIMALS[seed % len(ANIMALS)]), rng), rng
+    return slower_in_search(behaviour(trials, seed, task, **ANIMALS[seed % len(ANIMALS)]), rng), rng
 
 
 def mean_counts(trials, units, rng, after=False):
     """For each kind of cell, its mean count in 500 ms before or after feedback, trials by units."""
-    target, suffix = np.arange(units) % 4, "_after" * after
+    targets = trials["target"].max() + 1
+    target, suffix = np.arange(units) % targets, "_after" * after
     chosen, value = trials[["choice"]].to_numpy() == target, trials[[f"q{suffix}_{k}" for k in target]].to_numpy()
     search, reward = (trials[["phase"]] == "search").to_numpy(), trials[["reward"]].to_numpy()
     last_error, last_chosen = 1 - np.roll(reward, 1), np.roll(chosen, 1, axis=0)
@@ -36,8 +37,8 @@ def mean_counts(trials, units, rng, after=False):
         "phase": 1 + 6.5 * search,
         "phase and last outcome": 3 + 3 * search + 3 * last_error,
         "first reward": 3 + 5 * reward * search * after,
-        "chance of reward": 2 + 6 * np.where(search, 1 / np.maximum(4 - position, 1), 1),
-        "chance of reward, by targets left": 2 + 6 * np.where(search, 1 / np.maximum(4 - tried, 1), 1),
+        "chance of reward": 2 + 6 * np.where(search, 1 / np.maximum(targets - position, 1), 1),
+        "chance of reward, by targets left": 2 + 6 * np.where(search, 1 / np.maximum(targets - tried, 1), 1),
         "trial in problem": 3 + 2 * np.sqrt(position),
         "reaction time": 1 + 12 * reaction,
         "choice": 1 + 9 * chosen,

@@ -29,9 +29,9 @@ DESERVES = {
 }
 
 
-def label_shares(seed, trials=600, units=12):
+def label_shares(seed, trials=600, units=12, task=None):
     """For each window, kind of cell and label, the share of those cells that get it."""
-    table, rng = animal(trials, seed)
+    table, rng = animal(trials, seed, task)
     before, after = (
         {("ACC", kind): 2 * counts for kind, counts in mean_counts(table, units, rng, later).items()}
         for later in (False, True)

@@ -33,8 +33,8 @@ def _session(table, means, area, rng, seed):
     return session, recording.units.groupby("population", sort=False).indices
 
 
-def prediction_1(seed, trials=800, units=60, kinds=(*NOT_MV, "MV")):
-    table, rng = animal(trials, seed)
+def prediction_1(seed, trials=800, units=60, kinds=(*NOT_MV, "MV"), task=None):
+    table, rng = animal(trials, seed, task)
     means, found = mean_counts(table, units, rng), {}
     session, members = _session(table, {kind: means[kind] for kind in kinds}, "ACC", rng, seed)
     for kind, own in members.items():
@@ -44,10 +44,10 @@ def prediction_1(seed, trials=800, units=60, kinds=(*NOT_MV, "MV")):
     return found
 
 
-def prediction_2(seed, trials=600, units=60):
-    table, rng = animal(trials, seed)
+def prediction_2(seed, trials=600, units=60, task=None):
+    table, rng = animal(trials, seed, task)
     means, repeating = mean_counts(table, units, rng), (table[["phase"]] == "repetition").to_numpy()
-    weak = 5 * np.exp(0.06 * rng.standard_normal((4, units))[table["choice"]])
+    weak = 5 * np.exp(0.06 * rng.standard_normal((table["target"].max() + 1, units))[table["choice"]])
     means = {kind: means[kind] for kind in ("Q", *NOT_VALUE, *UNCHANGED)} | {
         "weak tuning, with shared noise and drift": weak * drift(trials, 1, rng, memory=0.1) * drift(trials, 1, rng),
         "untuned, faster in repetition": np.tile(5 + 2.5 * repeating, units),

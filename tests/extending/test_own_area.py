@@ -74,7 +74,7 @@ def test_it_can_be_inspected_and_plotted(with_striatum):
 def add_urgency(wiring):
     (pool,) = wiring.add("ACC", "urgency", [200], base=20, span=20)
     for choice in wiring.find("DLPFC.choice"):
-        wiring.project(pool, choice, 0.5)
+        wiring.project(pool, choice, 1.5)
 
 
 def test_a_rewired_population_can_be_silenced_in_compare():

@@ -66,7 +66,7 @@ class ProblemFitting(FitPlan):
         if not issubclass(model.agent, MetaLearner):
             return super().constants(model, carried)
         held = dict(model.held)
-        carry = held.pop("carry", 0.0)
+        carry = held.pop("carry", 1.0)
         if not isinstance(carry, int | float) or not 0 <= carry <= 1:
             raise InputError("carry must be from 0 to 1.")
         constants = super().constants(replace(model, held=held), carried) | {"carry": carry}

@@ -53,7 +53,7 @@ class MVPrediction(NamedTuple):
         if not units["p"].notna().any():
             reason = f"{AREA} units with enough trials for a valid test of MV before feedback"
             return Verdict("Not tested", f"The recording has no {reason}.")
-        if not units["used"].any():
+        if not units["used"].any() and units[LATER].notna().any():
             return Verdict("Not supported", f"None of {len(units)} {AREA} units rises with MV.", "no")
         tests = self.tests.set_index("event").loc[list(PREDICTED)]
         if tests["p"].isna().any():
