@@ -16,7 +16,8 @@ TEXT = [
     "An impostor is the simplest thing that could earn a verdict or a label without being what it names. Each row "
     "plants one impostor, or the true case, in independent data sets, and runs the default analysis on each.",
     "`earned` is the percentage of data sets that got the verdict, or of planted units that got the label. "
-    "`standard_error` comes from the spread between data sets. An impostor should stay at or under 7%.",
+    "`standard_error` comes from the spread between data sets. An impostor should stay at or under 7%. The "
+    "`bandit significant` rows are no verdict or label, and miss that: they show why a label needs p ≤ 0.025.",
 ]
 
 

@@ -19,6 +19,7 @@ ANIMALS = (
     circuit.QLearner(alpha=0.6, beta=3, forgetting=0.2),
 )
 TESTED = [(PRE, "Q"), (PRE, "chosen value"), (POST, "RPE")]
+WORST = ("choice", "stay")  # the cells for which a p of 0.05 is furthest off
 # Counts have no times, so a cell that follows the chosen value is also one that follows RPE, with reward held fixed.
 DESERVES = {"Q": {"Q"}, "chosen value": {"chosen value", "RPE"}, "RPE": {"chosen value", "RPE"}}
 
@@ -53,15 +54,19 @@ def units(seed, trials=600, count=20, options=2):
         kind: cells(each, count) * drift(trials, count, rng, 0.4) for kind, each in tunings(played, options).items()
     }
     tests = circuit.analyze(counted(played, means, rng), task="bandit", seed=seed, progress=False).units
-    shares = tests.query("design == 'controlled'").groupby(["area", "window", "variable"])["significant"].mean()
+    tests = tests.query("design == 'controlled'")
+    labelled = [name in label.split(", ") for name, label in zip(tests["variable"], tests["label"], strict=True)]
+    shares = tests.assign(label=labelled).groupby(["area", "window", "variable"])[["label", "significant"]].mean()
     return {
         Claim(
-            f"bandit unit: {name}",
+            f"bandit {measure} {name}",
             f"{kind} cells, {options} options",
             "true case" if name in DESERVES.get(kind, ()) else "impostor",
-        ): shares[kind, window, name]
+        ): shares.at[(kind, window, name), measure]
         for kind in means
         for window, name in TESTED
+        for measure in shares
+        if measure == "label" or kind in WORST
     }
 
 

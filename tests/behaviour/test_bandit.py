@@ -138,9 +138,17 @@ def test_a_choice_cell_passes_as_a_value_only_with_nothing_held_fixed():
     assert "no evidence against" in result.findings["coding"].remarks()[-1]
 
 
-def test_value_cells_are_found_and_plain_cells_are_not():
+def test_value_cells_are_labelled_and_plain_cells_are_not():
     shares = pd.DataFrame(impostors.units(seeded(3 * k), count=30) for k in range(4)).mean()
+    shares = shares[[claim[0].startswith("bandit label") for claim in shares.index]]
     kinds = shares.index.map(lambda claim: claim[2])
-    assert shares[kinds == "true case"].min() > 0.3
-    assert shares[kinds == "impostor"].mean() < 0.075  # 0.05, with SE 0.005
-    assert shares[kinds == "impostor"].max() < 0.17  # SE 0.025
+    assert shares[kinds == "true case"].mean() > 0.12  # 0.4, with SE 0.07
+    assert shares[kinds == "impostor"].mean() < 0.05  # 0.03, with SE 0.004
+    assert shares[kinds == "impostor"].max() < 0.13  # SE 0.018
+
+
+def test_a_reward_cell_is_labelled_although_the_prediction_error_shares_its_variance():
+    trials = circuit.simulate("bandit", "equations", 500, seeded()).trials
+    recording = counted(trials, {"VTA": cells(2 + 6 * trials["reward"], 40)}, np.random.default_rng(seeded()))
+    tests = circuit.analyze(recording, task="bandit", progress=False).units.query("window == 'post_feedback'")
+    assert tests["label"].str.contains("reward").mean() > 0.8  # 0.98, with SE 0.02

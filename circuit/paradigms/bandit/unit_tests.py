@@ -2,9 +2,11 @@
 
 from functools import partial
 
+import numpy as np
 import pandas as pd
 
 from circuit.analysis.units.design import CONTROLLED, PAPER, WindowedDesign
+from circuit.analysis.units.labels import in_words, passing
 from circuit.analysis.units.plan import Key, UnitPlan, with_null
 from circuit.analysis.units.sessions import UnitSession
 from circuit.analysis.windows import task_windows
@@ -45,6 +47,14 @@ class BanditUnitTests(UnitPlan):
                 built = partial(build, agent=agent, options=session.fit.task.options, window=name)
                 found[design, name] = with_null(session, built, windows)
         return found
+
+    def labels(self, session: UnitSession, key: Key, tests: pd.DataFrame) -> np.ndarray:
+        """What an agent works out at feedback is mostly the reward, so each such variable is a blend with it."""
+        assert session.fit
+        kinds, groups = session.fit.definition.agent.variables, session.regressions[key].design.groups
+        blends = [(title, "reward") for title, (column, *_) in groups.items() if kinds.get(column) == "feedback"]
+        alone, blended = passing(session, key, tests, blends)
+        return in_words(alone | blended, tests)
 
     def regressor(self, session: UnitSession, key: Key, variable: str, column: str) -> tuple[str, pd.Series]:
         name, values = super().regressor(session, key, variable, column)
