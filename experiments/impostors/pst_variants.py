@@ -22,5 +22,5 @@ def in_task(run, name, seed):
 TRIALS = [
     Trial(partial(in_task, run, name), seeds)
     for name in TASKS
-    for run, seeds in ((earned, 24), (prediction_1, 60), (prediction_2, 60))
+    for run, seeds in ((earned, 36), (prediction_1, 60), (prediction_2, 102))
 ]

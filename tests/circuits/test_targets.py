@@ -5,8 +5,10 @@ import pandas as pd
 import pytest
 
 import circuit
-from experiments._planted import planted
+from circuit.paradigms.problem_solving.selectivity import selectivity
+from experiments._planted import drift, planted
 from experiments._scores import NO_UNITS
+from experiments.impostors._pst_cells import animal
 from tests.seeds import seeded
 
 
@@ -64,6 +66,15 @@ def test_a_short_session_keeps_its_count_of_targets(tmp_path):
     short = pd.DataFrame({"problem": 0, "choice": [0, 1, 1], "reward": [0, 1, 1]})
     cases = (tmp_path / "a.nwb", None), (short, None), (short, {"targets": 2})
     assert [circuit.fit(data, set=given).select().task.options for data, given in cases] == [6, 4, 2]
+
+
+def test_drift_does_not_raise_the_selectivity_index_beyond_what_is_expected():
+    excess = []
+    for seed in range(16):
+        trials, rng = animal(600, seeded(seed), circuit.ProblemSolvingTask(targets=8))
+        table = selectivity(rng.poisson(4 * drift(600, 300, rng, 0.5)), trials).table
+        excess.append((table["index"] - table["expected"]).mean())
+    assert abs(np.mean(excess)) < 0.025  # 0.006, with SE 0.004. A null that takes drift for tuning gives 0.047
 
 
 @pytest.mark.parametrize("settings", [{"targets": 2}, {"targets": 6, "reward_probability": 0.8}], ids=str)

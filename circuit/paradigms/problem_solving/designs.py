@@ -38,6 +38,8 @@ def controlled_design(
     # squares then gives the other targets a share of a cell's slope on one Q. The scale puts it back.
     values = columns[groups["Q"]]
     columns = columns.assign(**(values * (1 - 1 / targets)), mean_q=values.mean(axis=1))
+    if targets < 4:  # the values then take so few levels that a curved tuning would pass for the phase
+        columns["mean_q_squared"] = (values**2).mean(axis=1)
     choices = [f"choice_{target}" for target in range(1, targets)]
     plain = {"choice": choices, "reward": ["reward"], "phase": ["phase"], "last outcome": ["last_error"]}
     return Design(columns.join(events), groups | plain)
@@ -70,6 +72,9 @@ def _plain_events(trials: pd.DataFrame, window: str, targets: int, uncertain: bo
     }
     if window == POST:  # it is certain late in a search, where most repeated errors are, on which RPE's test rests
         events["chance_of_reward"] = (1 / (targets - position).clip(lower=1)).mask(repeating, 1)
+    if uncertain or targets > 4:  # searches then repeat so many errors that the position does not tell what is left
+        failed = newly_failed.groupby(problem).cumsum() - newly_failed
+        events["chance_by_targets_left"] = (1 / (targets - failed).clip(lower=1)).mask(repeating, 1)
     if uncertain:
         right = repeating & (trials["choice"] == trials["target"])
         events |= {"repeated_right": right, "last_error_in_repetition": last_error & repeating}

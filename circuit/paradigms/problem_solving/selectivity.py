@@ -97,19 +97,22 @@ def _norms_and_index(means: np.ndarray) -> np.ndarray:
 
 
 def _null_indices(rates: np.ndarray, cells: np.ndarray, weights: np.ndarray, shifts: np.ndarray) -> np.ndarray:
-    sizes = cells.sum(2, keepdims=True)
-    means = cells @ rates / sizes
-    left = rates - np.tensordot(cells, means, ((0, 1), (0, 1)))
-    spread = np.sqrt(cells @ left**2 / (sizes - 1))
-    scaled = left / np.maximum(np.tensordot(cells, spread, ((0, 1), (0, 1))), 1e-12)
-    scaled = (scaled / np.maximum(scaled.std(0), 1e-12)).astype(np.float32)
+    averaging = (cells / cells.sum(2, keepdims=True)).astype(np.float32)
+    shifted = np.concatenate([np.roll(averaging, shift, axis=2) for shift in shifts]).reshape(-1, len(rates))
 
-    # Noise and drift inflate the tuning that the phases share: shrink it, to nothing where they may be all of it.
-    averaging = (cells / sizes).astype(np.float32)
-    chance = np.array([_shared_tuning(spread * (np.roll(averaging, shift, axis=2) @ scaled)) for shift in shifts])
+    def by_chance(spread: np.ndarray, scaled: np.ndarray) -> np.ndarray:
+        means = spread * (shifted @ scaled).reshape(len(shifts), *cells.shape[:2], rates.shape[1])
+        return (_shared_tuning(means) ** 2).sum(-2)
+
+    # Drift looks like tuning, and to take it for that would leave the null too little drift. So a unit is untuned
+    # unless its tuning is beyond its own shifts', and even then that tuning is shrunk by what chance adds.
+    means, *of_targets = _residuals(rates, cells)
+    _, *of_phases = _residuals(rates, cells.max(1, keepdims=True))
     tuning = _shared_tuning(means)
-    inflated = (chance**2).sum(1).mean(0) / np.maximum((tuning**2).sum(0), 1e-12)
-    tuning *= np.sqrt(np.where(inflated < 0.5, 1 - inflated, 0))
+    power = np.maximum((tuning**2).sum(0), 1e-12)
+    tuned = power > np.quantile(by_chance(*of_phases), 1 - ALPHA / 2, axis=0)
+    tuning *= tuned * np.sqrt(np.maximum(1 - by_chance(*of_targets).mean(0) / power, 0))
+    spread, scaled = (np.where(tuned, *pair) for pair in zip(of_targets, of_phases, strict=True))
 
     batches = weights.reshape(-1, NULL_SUBSAMPLES * len(PHASES) * cells.shape[1], len(rates))
     noises = (np.roll(batches[draw % len(batches)], shift, axis=1) @ scaled for draw, shift in enumerate(shifts))
@@ -117,5 +120,16 @@ def _null_indices(rates: np.ndarray, cells: np.ndarray, weights: np.ndarray, shi
     return np.array([_norms_and_index(tuning + spread * noise.reshape(shape))[2] for noise in noises])
 
 
+def _residuals(rates: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each group's mean and spread, and what the means leave of the rates, on one scale."""
+    sizes = groups.sum(2, keepdims=True)
+    means = groups @ rates / sizes
+    left = rates - np.tensordot(groups, means, ((0, 1), (0, 1)))
+    spread = np.sqrt(groups @ left**2 / (sizes - 1))
+    scaled = left / np.maximum(np.tensordot(groups, spread, ((0, 1), (0, 1))), 1e-12)
+    return means, spread, (scaled / np.maximum(scaled.std(0), 1e-12)).astype(np.float32)
+
+
 def _shared_tuning(means: np.ndarray) -> np.ndarray:
-    return (means - means.mean(1, keepdims=True)).mean(0)
+    """From any number of draws, by phases by targets by units."""
+    return (means - means.mean(-2, keepdims=True)).mean(-3)
