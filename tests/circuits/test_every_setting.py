@@ -27,10 +27,8 @@ CASES = [
 ]
 # Most settings show in one trial. One that needs a rare event, such as a new problem, gets longer sessions.
 LENGTHS = (1, 4, 16, 64, 256, 1024)
-EVENTFUL = {
-    "two-step": {"swap": 0.5},
-    "bandit": {"alpha": 0.3},
-}  # so that a short session has a swap of the ports, and MV takes steps that stay within its bounds
+# So that a short session has a swap of the ports, and so that not every reward takes MV all the way to 0.
+EVENTFUL = {"two-step": {"swap": 0.5}, "bandit": {"alpha": 0.3, "alpha_minus": 1.0}}
 STRENGTHS = {"silence": 1, "stimulate": 40, "clamp": 1, "scale": 0}
 
 
