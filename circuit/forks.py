@@ -60,10 +60,11 @@ def forked_map(
 
 
 def keep(holders: Sequence[object], *names: str) -> None:
-    """Work out these cached properties of each object, on all cores."""
-    unfinished = [each for each in holders if not vars(each).keys() >= set(names)]
-    found = forked_map(lambda each: {name: getattr(each, name) for name in names}, unfinished)
-    for holder, values in zip(unfinished, found, strict=True):
+    """Work out those of these cached properties that each object has, on all cores."""
+    wanted = [(each, [name for name in names if hasattr(type(each), name)]) for each in holders]
+    unfinished = [(each, own) for each, own in wanted if not vars(each).keys() >= set(own)]
+    found = forked_map(lambda pair: {name: getattr(pair[0], name) for name in pair[1]}, unfinished)
+    for (holder, _), values in zip(unfinished, found, strict=True):
         vars(holder).update(values)
 
 

@@ -13,6 +13,7 @@ from matplotlib.axes import Axes
 from circuit.analysis.units.design import PAPER
 from circuit.analysis.units.study import UnitStudy
 from circuit.errors import InputError, unknown
+from circuit.forks import forked_map
 from circuit.outputs import atomic_folder, safe_name, write_json, write_table
 from circuit.page.document import Section, write_report
 from circuit.page.notebook import card
@@ -131,8 +132,8 @@ class Analysis(UnitStudy):
         """
         page = analysis.sections(self) if sections is None else sections
         with atomic_folder(folder, inputs=[each.recording for each in self.sessions]) as new:
-            for name, table in self.tables().items():
-                write_table(table, new / f"{safe_name(name)}.csv")
+            tables = self.tables()
+            forked_map(lambda name: write_table(tables[name], new / f"{safe_name(name)}.csv"), list(tables))
             write_json(self.summary, new / "summary.json")
             write_report(new, title or analysis.title(self), page, analysis.lead(self) if lead is None else lead)
         return Path(folder)

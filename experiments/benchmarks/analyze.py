@@ -40,7 +40,7 @@ def run():
 
         def python(source, count, *arguments):
             threads = {f"{library}_NUM_THREADS": str(count) for library in ("OMP", "OPENBLAS", "MKL")}
-            environment = os.environ | threads | {"PYTHONPATH": str(source)}
+            environment = os.environ | threads | {"PYTHONPATH": str(source), "PYTHONDONTWRITEBYTECODE": ""}
             with cores(count):
                 subprocess.run(
                     [sys.executable, *arguments], cwd=folder, env=environment, check=True, capture_output=True
@@ -52,7 +52,7 @@ def run():
 
         python(release, 1, "-c", PLANT)
         for source in (ROOT, release):
-            circuit(source, 1, WORK[SMALL])  # compiles
+            circuit(source, 1, WORK[SMALL])  # compiles, and leaves the bytecode that an install has
         for work, count in [*((work, 2) for work in WORK), (SMALL, 1)]:
             sources = {"circuit": ROOT, "0.1.0": release}
             yield race(

@@ -102,7 +102,8 @@ class UnitStudy(HasFindings):
         """Compute the results that a report needs. One session cannot be shared among cores, but its findings can."""
         _ = self.coding  # first, since findings may reuse its tests
         if len(self.sessions) < FEWEST_TO_SHARE:
-            keep([each for each in self.findings.values() if type(each) not in self.analyses], "result")
+            own = [each for each in self.findings.values() if type(each) not in self.analyses]
+            keep([self, *own], "result", "proportions", "areas")
 
     def each_timed(self, description: str, compute: Callable[[UnitSession], pd.DataFrame]) -> pd.DataFrame:
         """The rows that `compute` gives for each session that has spike times, under the name of its `recording`."""
