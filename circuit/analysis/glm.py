@@ -11,6 +11,7 @@ from circuit.errors import CircuitError, InputError
 RIDGE = 1e-11  # of a unit's spike count: keeps a singular Hessian solvable, and moves no estimate that exists
 CACHED_CELLS = 2**15  # rates held at one time
 MOST_STEPS = 200
+DEVIANCE_TOLERANCE = 0.05
 
 
 class PoissonFit(NamedTuple):
@@ -61,7 +62,16 @@ def poisson_glm(counts: ArrayLike, design: ArrayLike) -> PoissonFit:
 def poisson_deviances(counts: ArrayLike, design: ArrayLike, models: Sequence[ArrayLike]) -> np.ndarray:
     """Deviances, models by units. Each model is an intercept and the listed columns of `design`, on the same trials."""
     data = _prepare(counts, design)
-    return np.array([_newton(data, np.append(0, np.array(model, int) + 1), tolerance=0.05)[2] for model in models])
+    first, *others = (np.append(0, np.array(model, int) + 1) for model in models)
+    weights, hessians, deviance = _newton(data, first, DEVIANCE_TOLERANCE)
+    deviances = [deviance]
+    for columns in others:
+        start = None
+        if np.isin(columns, first).all():  # it starts from the best that the first fit's curvature promises
+            rows = hessians[:, kept := [first.tolist().index(column) for column in columns]]
+            start = np.linalg.solve(rows[:, :, kept], rows @ weights[:, :, None])[:, :, 0]
+        deviances.append(_newton(data, columns, DEVIANCE_TOLERANCE, start)[2])
+    return np.array(deviances)
 
 
 def _prepare(counts: ArrayLike, design: ArrayLike) -> _Data:
@@ -87,7 +97,9 @@ def _prepare(counts: ArrayLike, design: ArrayLike) -> _Data:
     return _Data(standard, to_original, observed, moments, exposure, saturated)
 
 
-def _newton(data: _Data, columns: np.ndarray, tolerance: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _newton(
+    data: _Data, columns: np.ndarray, tolerance: float, start: np.ndarray | None = None
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Weights, Hessians and deviances. A unit stops once a step would lower its deviance by less than `tolerance`."""
     design, moments = data.design[:, columns], data.moments[:, columns]
     (units, size), spikes = moments.shape, moments[:, 0]
@@ -101,6 +113,8 @@ def _newton(data: _Data, columns: np.ndarray, tolerance: float) -> tuple[np.ndar
     deviance = np.where(spikes > 0, 2 * (data.saturated - spikes * np.log(mean) + spikes), 0)
     inverse = np.linalg.pinv(design.T @ design / len(design), RIDGE, hermitian=True)
     steps = (moments - mean[:, None] * data.exposure[:, columns]) @ inverse / np.maximum(spikes, 1)[:, None]
+    if start is not None:
+        steps = start - np.log(mean)[:, None] * np.eye(size)[0]
     weights, hessians = steps.copy(), np.tile(np.eye(size), (units, 1, 1))
     weights[:, 0] += np.log(mean)
     for _ in range(MOST_STEPS):
