@@ -60,6 +60,6 @@ def run():
                 {name: partial(circuit, source, count, WORK[work]) for name, source in sources.items()},
                 agree=None,
                 targets={"0.1.0": 2},
-                repeats=3 if (work, count) == (SMALL, 2) else 1,
+                repeats=3 if count == 2 and work in list(WORK)[:2] else 1,
                 warm_up=False,
             )

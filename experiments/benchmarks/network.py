@@ -30,7 +30,7 @@ def run():
     targets = {"stock Brian2": 10, "ANNarchy": 8}
     yield race(f"4,000 cells, {SECONDS} s", {"circuit": ours, **others}, agree=_same_rate, targets=targets, repeats=3)
     sizes = {"4,000 cells": ours, "40,000 cells": on_brian2("circuit", "float32", cells=10 * CELLS, seconds=SECONDS)}
-    yield race("Ten times the cells (at most 15)", sizes, agree=partial(math.isclose, rel_tol=0.1), repeats=3)
+    yield race("Ten times the cells (at most 15)", sizes, agree=partial(math.isclose, rel_tol=0.1), repeats=9)
     plastic = {
         "circuit": on_brian2("circuit", "float32", plastic=True, **size),
         "stock Brian2": on_brian2("cpp_standalone", "float64", plastic=True, **size),
