@@ -6,6 +6,7 @@ from .analysis.behaviour.models import Model as Model
 from .analysis.finding import Finding as Finding
 from .commands.analyze import analyze as analyze
 from .commands.analyze_result import Analysis as Analysis
+from .commands.cohort import cohort as cohort
 from .commands.compare import Comparison as Comparison
 from .commands.compare import compare as compare
 from .commands.export import export as export
@@ -19,7 +20,9 @@ from .commands.pretrain_result import Pretraining as Pretraining
 from .commands.run import run as run
 from .commands.simulate import brian_network as brian_network
 from .commands.simulate import simulate as simulate
+from .commands.sweep import plot_sweep as plot_sweep
 from .commands.sweep import sweep as sweep
+from .commands.sweep import sweep_effects as sweep_effects
 from .errors import InputError as InputError
 from .network.acc_vta_dlpfc import AccVtaDlpfc as AccVtaDlpfc
 from .network.biophysical.anatomy import Anatomy as Anatomy

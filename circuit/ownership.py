@@ -11,7 +11,7 @@ from circuit.errors import InputError
 
 MANIFEST = ".circuit-outputs.json"
 # Outputs of different kinds may share a folder, and leave each other's files alone.
-RESULTS, RECORDING, SWEEP = "results", "recording", "sweep"
+RESULTS, RECORDING, SWEEP, COHORT = "results", "recording", "sweep", "cohort"
 NAMES_SHOWN = 5
 
 

@@ -1,13 +1,22 @@
 """What the experiments on the biophysical circuit share."""
 
+from dataclasses import replace
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
 import circuit
+from circuit.analysis.subsets import some_units
+from circuit.caches import own_cache
+from circuit.jobs import run_jobs
+from circuit.own_code import fingerprint
 from circuit.commands.parallel import simulate_each
 from circuit.simulation.config import resolve
 
 BRISK = {"interval": 1.2, "delay": 0.5, "feedback": 1.0}  # the shortest trials that the task allows
+DEFAULT_SEEDS = (1, 2, 3, 4)
+STRONG_GAIN_SESSIONS = {"balanced": 3, "subtractive": 2, "recurrence": 2, "noise": 2, "none": 2}
 
 
 def sessions(conditions, seeds, trials, keep, **shared):
@@ -17,6 +26,49 @@ def sessions(conditions, seeds, trials, keep, **shared):
         resolve(level="biophysical", trials=trials, seed=seed, config=shared, **conditions[name]) for name, seed in runs
     ]
     return pd.DataFrame(simulate_each(configs, keep), runs)
+
+
+def kept_sessions(configs, areas=None):
+    """The file of each session, with the units of these areas. Several experiments read the same long sessions, so
+    they are kept in the cache, under a name that follows their settings, cells and synapses."""
+    folder = own_cache("sessions")
+
+    def path(config):
+        plan = replace(config.wiring(), electrodes={})
+        return folder / f"{fingerprint(config.model_dump_json(), plan, areas)}.nwb"
+
+    def save(recording):
+        kept = np.flatnonzero(recording.units["area"].isin(areas or recording.units["area"]))
+        some_units(recording, kept).save(path(settings(recording)))
+
+    simulate_each([config for config in configs if not path(config).exists()], save)
+    return [path(config) for config in configs]
+
+
+def default_sessions():
+    return kept_sessions([resolve(level="biophysical", trials=1000, seed=seed) for seed in DEFAULT_SEEDS])
+
+
+def strong_gain_sessions(mechanisms=STRONG_GAIN_SESSIONS):
+    """For each mechanism, the files of its sessions. Each has its own wiring, and 1,000 DLPFC units."""
+    runs = [
+        (name, 100 * place + session)
+        for session in range(max(STRONG_GAIN_SESSIONS.values()))
+        for place, (name, count) in enumerate(STRONG_GAIN_SESSIONS.items(), 1)
+        if name in mechanisms and session < count
+    ]
+    shared = {"level": "biophysical", "preset": "strong-gain", "trials": 1500, "config": BRISK | {"units": 1000, "vta_units": 0}}
+    files = kept_sessions([resolve(seed=seed, set={"mechanism": name}, **shared) for name, seed in runs], ["DLPFC"])
+    return {name: [file for file, (own, _) in zip(files, runs, strict=True) if own == name] for name in mechanisms}
+
+
+def of_each(function, files):
+    """What a function makes of each file's recording, on all cores."""
+    results = dict(run_jobs([partial(lambda file, tell: function(circuit.load(file)), file) for file in files]))
+    for result in results.values():
+        if isinstance(result, BaseException):
+            raise result
+    return [results[place] for place in range(len(files))]
 
 
 def settings(recording):

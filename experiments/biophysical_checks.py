@@ -1,12 +1,11 @@
 """Does the biophysical circuit play the task with any seed's wiring, and do its spikes carry the model?"""
 
 import numpy as np
+import pandas as pd
 
-from experiments._cells import behaviour, sessions, steps
+from experiments._cells import DEFAULT_SEEDS, behaviour, default_sessions, of_each, steps
 from experiments._results import write_results
 from experiments._scores import decoding
-
-SEEDS, TRIALS = range(1, 5), 1000
 
 
 def measure(recording):
@@ -16,12 +15,12 @@ def measure(recording):
     return behaviour(recording) | {"favourite_first_choice": favourite} | decoding(recording) | steps(recording)
 
 
-found = sessions({"default": {}}, SEEDS, TRIALS, measure).droplevel("condition")
+found = pd.DataFrame(of_each(measure, default_sessions()), pd.Index(DEFAULT_SEEDS, name="seed"))
 write_results(
     "biophysical_checks",
     "The biophysical circuit's behaviour and code",
     [
-        f"Each row is {TRIALS:,} trials at the defaults, with its own wiring. The calibration used none of these "
+        "Each row is 1,000 trials at the defaults, with its own wiring. The calibration used none of these "
         "seeds. The equations give a search length of 2.57 and a repetition accuracy of 0.995. Search length has a "
         "standard error of about 0.11 here. `favourite_first_choice` is the share of problems that start with the "
         "most usual target; with no bias it would be about 0.29.",

@@ -5,18 +5,26 @@ import pandas as pd
 from scipy.special import stdtr
 
 from circuit.analysis.ols import OK
+from circuit.analysis.subjects import nested
 
 
 def between_sessions(tests: pd.DataFrame, in_first: np.ndarray) -> tuple[float, str]:
     """The p of a random-effects test with sessions as its cases, and "ok" or why there is none.
 
     Sessions are paired where most hold both areas. Where no subject has both, subjects are the cases instead. One
-    session that holds both areas gets p = 0: it has no other to differ from, and the test within it decides.
+    session that holds both areas gets p = 0: it has no other to differ from, and the test within it decides. With
+    enough subjects, the difference must hold across them too.
     """
     found = tests["significant"].to_numpy(float)
     subjects = tests.get("subject", tests["recording"]).to_numpy()
     apart = not set(subjects[in_first]) & set(subjects[~in_first])
-    cases, names = pd.factorize(subjects if apart else tests["recording"].to_numpy(), use_na_sentinel=False)
+    kinds = [subjects] if apart else [tests["recording"].to_numpy(), *[subjects] * nested(tests)]
+    results = [_between(found, in_first, labels) for labels in kinds]
+    return max(results, key=lambda result: np.nan_to_num(result[0], nan=2))
+
+
+def _between(found: np.ndarray, in_first: np.ndarray, labels: np.ndarray) -> tuple[float, str]:
+    cases, names = pd.factorize(labels, use_na_sentinel=False)
     if len(names) == 1:
         return 0.0, OK
     cell, shape = 2 * cases + in_first, (len(names), 2)

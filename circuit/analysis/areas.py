@@ -8,9 +8,10 @@ from scipy.special import betainc, chdtrc, ndtr, ndtri
 
 from circuit.analysis.area_sessions import between_sessions
 from circuit.analysis.classic import fisher_p
-from circuit.analysis.ensemble import session_variance
+from circuit.analysis.ensemble import session_variance, weakest, widest
 from circuit.analysis.nulls import ALPHA
 from circuit.analysis.ols import OK
+from circuit.analysis.subjects import subject_error
 
 SMALLEST_EXPECTED = 5  # below this count in a cell, χ² is no guide
 
@@ -23,7 +24,8 @@ def chi_square_p(statistic: float, df: int = 1) -> float:
 def proportions(tests: pd.DataFrame, draws: np.ndarray) -> pd.DataFrame:
     """For one variable in one window, a row per area: the significant share of the tested units.
 
-    The 95% interval (Wilson's) and `p`, for a share above chance, count units that covary as fewer.
+    The 95% interval (Wilson's) and `p`, for a share above chance, count units that covary as fewer. With
+    enough subjects, they allow for the differences between those too.
 
     Parameters
     ----------
@@ -39,14 +41,15 @@ def proportions(tests: pd.DataFrame, draws: np.ndarray) -> pd.DataFrame:
         effective = size / max(_design_effect(draws[:, units], weights, share), _session_effect(own))
         pull = 1.96**2 / effective
         reach = np.sqrt(pull * share * (1 - share) + pull**2 / 4)
+        across = widest([subject_error(own["significant"].to_numpy(float), 1, own)])
         rows.append(
             {
                 "area": area,
                 "n_units": size,
                 "n_significant": own["significant"].sum(),
                 "share": share,
-                "low": (share + pull / 2 - reach) / (1 + pull),
-                "high": (share + pull / 2 + reach) / (1 + pull),
+                "low": min((share + pull / 2 - reach) / (1 + pull), max(share - across, 0)),
+                "high": max((share + pull / 2 + reach) / (1 + pull), min(share + across, 1)),
                 "p": above_chance(own, draws[:, units]),
                 "share_fdr": (own["p_fdr"] <= ALPHA).mean(),
                 "share_shuffle": (own["p_shuffle"] <= ALPHA).mean(),
@@ -64,7 +67,9 @@ def above_chance(tests: pd.DataFrame, draws: np.ndarray) -> float:
         return 1.0
     effective = size / max(_design_effect(draws, np.full(size, 1 / size), ALPHA), _session_effect(tests))
     binomial = betainc(share * effective, (1 - share) * effective + 1, ALPHA)
-    return float(max(binomial, _lucky_together(tests["significant"].sum(), draws)))
+    error, freedom = subject_error(tests["significant"].to_numpy(float), 1, tests)
+    across = weakest(share - ALPHA, [(error, freedom)]) if error else 0
+    return float(max(binomial, _lucky_together(tests["significant"].sum(), draws), across))
 
 
 def _lucky_together(found: int, draws: np.ndarray) -> float:

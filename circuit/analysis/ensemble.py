@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtr, stdtrit
 
+from circuit.analysis.subjects import subject_error
+
 FEWEST_SESSIONS = 5  # to estimate the variance between sessions
 NOISE_DF = 40  # draws that reuse one session's trials are worth fewer than their number
 
@@ -22,11 +24,12 @@ class EnsembleTest(NamedTuple):
     p: float
 
 
-def ensemble_test(values: np.ndarray, draws: np.ndarray, sessions: np.ndarray | None = None) -> EnsembleTest:
+def ensemble_test(values: np.ndarray, draws: np.ndarray, origins: pd.DataFrame | None = None) -> EnsembleTest:
     """Test the mean of one value per unit.
 
     The variance of the mean is that of the noise, with whatever the units share, plus that of the real differences
-    between units. With enough sessions, the variance between them is used where it is larger.
+    between units. With enough sessions, the variance between them is used where it is larger. With enough
+    subjects, the mean must also hold across them.
 
     Parameters
     ----------
@@ -34,8 +37,8 @@ def ensemble_test(values: np.ndarray, draws: np.ndarray, sessions: np.ndarray | 
         One for each unit. Units with NaN are left out.
     draws
         Draws by units: the values under the null, each draw treating all units of a session alike.
-    sessions
-        A label for each unit.
+    origins
+        The `recording` and the `subject` of each unit.
     """
     kept = np.isfinite(values) & np.isfinite(draws).all(0)
     units = int(kept.sum())
@@ -49,13 +52,25 @@ def ensemble_test(values: np.ndarray, draws: np.ndarray, sessions: np.ndarray | 
         between = max(excess.var(ddof=1) - (draws - draws.mean(0)).var(1, ddof=1).mean(), 0) / units
     variance = max(noise + between, 1e-30)
     df = variance**2 / max(noise**2 / NOISE_DF + between**2 / max(units - 1, 1), 1e-61)
-    if sessions is not None:
-        clustered, count = session_variance((excess - excess.mean()) / units, np.asarray(sessions)[kept])
+    errors: list[tuple[float, float]] = []
+    if origins is not None:
+        errors.append(subject_error(excess, 1, origins[kept]))
+        clustered, count = session_variance((excess - excess.mean()) / units, origins["recording"].to_numpy()[kept])
         if clustered > variance:
             variance, df = clustered, count - 1
-    mean, reach = values.mean(), stdtrit(df, 0.975) * np.sqrt(variance)
-    p = 2 * stdtr(df, -abs(excess.mean()) / np.sqrt(variance))
+    errors.append((np.sqrt(variance), df))
+    mean, reach, p = values.mean(), widest(errors), 2 * weakest(abs(excess.mean()), errors)
     return EnsembleTest(units, *map(float, (mean, mean - reach, mean + reach, draws.mean(), p)))
+
+
+def widest(errors: Sequence[tuple[float, float]]) -> float:
+    """The reach of a 95% interval, by the least favourable of some standard errors and their degrees of freedom."""
+    return max(stdtrit(freedom, 0.975) * error for error, freedom in errors)
+
+
+def weakest(size: float, errors: Sequence[tuple[float, float]]) -> float:
+    """The one-sided p that an estimate is above 0, by the least favourable of them. An error of 0 is passed over."""
+    return max(stdtr(freedom, -size / error) for error, freedom in errors if error)
 
 
 def session_variance(influence: np.ndarray, sessions: np.ndarray) -> tuple[float, int]:

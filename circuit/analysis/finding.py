@@ -71,6 +71,10 @@ class Finding:
         """Short tables for summary.json."""
         return {}
 
+    def measures(self) -> dict[str, float]:
+        """For a study of one session: the numbers that `compare` and `sweep` set side by side."""
+        return {}
+
     def verdict(self) -> Verdict | None:
         """The conclusion, if there is one. `power` counts how often its tone is "yes"."""
         return None

@@ -20,7 +20,7 @@ SIZE = ["test", "units", "trials"]
 
 
 def experiments(
-    recording: Recording, tests: Mapping[str, type[Finding]], units: Sequence[int], trials: Sequence[int], seed: int = 0
+    recording: Recording, tests: Mapping[str, type[Finding]], units: Sequence[int], trials: Sequence[int]
 ) -> pd.DataFrame:
     """Make the tests, as `analyze` does, on disjoint stretches of trials and sets of these units.
 
@@ -28,9 +28,10 @@ def experiments(
     `stretch` and set of units, with the one-sided `p`, its normal score `z`, whether the effect was `detected`, and
     the `level` that p must reach. A test that cannot be made, or that gives no p, has a `z` of 0.
     """
+    seed = recording.metadata.get("seed", 0)
     order, rows = np.random.default_rng(seed).permutation(len(recording.units)), []
     for length in trials:
-        for stretch, own in enumerate(_cuts(np.arange(len(recording.trials)), length)):
+        for stretch, own in enumerate(cuts(np.arange(len(recording.trials)), length)):
             part = replace(recording, trials=recording.trials.iloc[own].reset_index(drop=True))
             study = UnitStudy(prepare_sessions([part], [], None, find_null(None), seed), progress=False)
             for test, kind in tests.items():
@@ -38,13 +39,13 @@ def experiments(
                 rows += [
                     (test, size, length, stretch, kind.level, *detect(each))
                     for size in units
-                    for each in _cuts(order, size)
+                    for each in cuts(order, size)
                 ]
     table = pd.DataFrame(rows, columns=[*SIZE, "stretch", "level", "p", "detected"]).astype({"p": float})
     return table.assign(z=-ndtri(table["p"].fillna(0.5).clip(1e-12, 1 - 1e-12)))
 
 
-def _cuts(items: np.ndarray, size: int) -> Iterator[np.ndarray]:
+def cuts(items: np.ndarray, size: int) -> Iterator[np.ndarray]:
     return (items[cut * size : (cut + 1) * size] for cut in range(min(len(items) // size, MOST_CUTS)))
 
 

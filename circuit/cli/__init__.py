@@ -14,7 +14,7 @@ import typer
 from circuit import forks
 from circuit.errors import CircuitError, InputError, explain
 
-COMMANDS = ("run", "simulate", "compare", "fit", "analyze", "sweep", "power", "pretrain", "inspect", "export")
+COMMANDS = ("run", "simulate", "compare", "fit", "analyze", "sweep", "cohort", "power", "pretrain", "inspect", "export")
 
 app = typer.Typer(
     add_completion=False,

@@ -8,7 +8,7 @@ from circuit.cli.columns import Column, ColumnsFile, Recode, mapping
 
 
 def analyze(
-    data: Annotated[list[Path], typer.Argument(metavar="DATA...", help="NWB files or folders of tables, to pool.")],
+    data: Annotated[list[Path], typer.Argument(metavar="DATA...", help="NWB files, folders of tables, or cohorts.")],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the tables and the report.")],
     task: s.TaskOfData = None,
     model: Annotated[
@@ -16,6 +16,10 @@ def analyze(
     ] = None,
     set: s.Held = None,
     analysis: s.Analyses = None,
+    by: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="Compare groups of sessions, with subjects as the cases.")
+    ] = None,
+    measure: s.Measures = None,
     regressors: Annotated[
         str | None, typer.Option(metavar="A,B,C", help="Trial columns to use, instead of the task's fitted model.")
     ] = None,
@@ -47,6 +51,8 @@ def analyze(
         model=model,
         set=s.assignments(set),
         analyses=analysis or (),
+        by=by,
+        measures=measure or (),
         regressors=regressors,
         align=align,
         window=window,

@@ -18,6 +18,8 @@ def compare(
     agent: s.Agent = None,
     circuit: s.Circuit = None,
     model: Annotated[str | None, typer.Option(metavar="NAME", help="Also fit this model to each session.")] = None,
+    measure: s.Measures = None,
+    coding: Annotated[bool, typer.Option(help="Analyse the units too: coding, selectivity, gain and noise.")] = True,
     level: s.Level = None,
     trials: s.Trials = None,
     seed: s.Seed = None,
@@ -30,6 +32,8 @@ def compare(
         "agent": agent,
         "circuit": circuit,
         "model": model,
+        "measures": measure or (),
+        "coding": coding,
         "set": s.assignments(set),
         **s.interventions(silence, stimulate, scale, drug, clamp_mv),
     }

@@ -18,6 +18,9 @@ def power(
     agent: s.Agent = None,
     circuit: s.Circuit = None,
     analysis: s.Analyses = None,
+    mechanisms: Annotated[
+        str | None, typer.Option(metavar="A,B|all", help="Tell these mechanisms of the biophysical circuit apart.")
+    ] = None,
     area: Annotated[
         str | None, typer.Option(metavar="NAME", help="Where the units are. [default: for pst, DLPFC]")
     ] = None,
@@ -30,7 +33,7 @@ def power(
     lists = {"units": units, "trials": trials}
     options: dict[str, Any] = {name: text.split(",") for name, text in lists.items() if text is not None}
     options |= {"task": task, "agent": agent, "circuit": circuit, "analyses": analysis or (), "area": area}
-    options["set"] = s.assignments(set)
+    options |= {"set": s.assignments(set), "mechanisms": mechanisms or ()}
 
     from circuit.commands.power import power
 

@@ -25,6 +25,9 @@ TaskOfData = Annotated[
     typer.Option("--task", metavar="NAME", help=f"The one that the data show (default), pst, two-step, bandit, {_OWN}"),
 ]
 Analyses = Annotated[list[str] | None, _repeated("--analysis", "FILE.py:NAME", "An analysis of your own. Repeatable.")]
+Measures = Annotated[
+    list[str] | None, _repeated("--measure", "FILE.py:NAME", "Your own function of a recording. Repeatable.")
+]
 Held = Annotated[list[str] | None, _repeated("--set", "KEY=VALUE", "Hold a parameter at a value. Repeatable.")]
 Level = Annotated[
     str | None,
@@ -61,6 +64,8 @@ RecordCells = Annotated[
 RecordTrials = Annotated[
     list[str] | None, _repeated("--record-trials", "A,B-C", "Trials in which to keep signals, from 0. [default: all]")
 ]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler.")]
+Workers = Annotated[int | None, typer.Option(metavar="N", help="Local runs at once. [default: all cores]")]
 ClampMV = Annotated[str | None, typer.Option(metavar="X", help="Hold MV at X, from 0 to 1. Takes @ and % too.")]
 
 _MANIPULATION = re.compile(r"(?P<target>[^=@%]+)(=(?P<strength>[^@%]+))?(@(?P<epochs>[^%]+))?(%(?P<share>\d*\.?\d+))?")

@@ -6,6 +6,7 @@ from typing import Any
 
 from circuit.analysis.behaviour.plan import ModelLike
 from circuit.analysis.finding import FindingLike, find_findings
+from circuit.analysis.measures import MeasureLike, find_measures
 from circuit.analysis.nulls import find_null
 from circuit.analysis.units.sessions import prepare_sessions
 from circuit.analysis.windows import chosen_window
@@ -15,6 +16,7 @@ from circuit.outputs import check_writable
 from circuit.recording.columns import ColumnMapping
 from circuit.recording.load import Source, load_all
 from circuit.report.coding import CodingFound
+from circuit.report.groups import Groups
 from circuit.report.timecourse import TimeCourses
 from circuit.tasks.task import TaskLike
 
@@ -29,6 +31,8 @@ def analyze(
     model: ModelLike = None,
     set: Mapping[str, Any] | None = None,
     analyses: FindingLike | Iterable[FindingLike] = (),
+    by: str | None = None,
+    measures: MeasureLike | Iterable[MeasureLike] = (),
     regressors: str | Sequence[str] | None = None,
     align: str | None = None,
     window: tuple[float, float] | None = None,
@@ -43,13 +47,16 @@ def analyze(
     Parameters
     ----------
     data
-        One recording or many, to pool: files, folders or Recordings.
+        One recording or many, to pool: files, folders, a cohort's folder, or Recordings.
     out
         A folder for the tables and the report.
     task, model, set
         The task, the model that is fitted to the choices, and values to hold, as for `fit`.
     analyses
         Further `Finding` classes to work out from the units.
+    by, measures
+        A trial column that sorts whole sessions into groups, which are then compared with subjects as the cases; and
+        measures of your own to compare, as for `compare`.
     regressors
         Trial columns to regress on, as a list or joined by commas. By default, the task's model is fitted to the
         choices and its variables are used.
@@ -86,9 +93,12 @@ def analyze(
         check_writable(
             out, folder=True, inputs=sources, writes=["units.csv", "proportions.csv", "areas.csv", "summary.json"]
         )
-    further = find_findings(analyses)
+    further, own = find_findings(analyses), find_measures(measures)
     sessions = prepare_sessions(load_all(sources, columns), *settings, seed, model, task, set)
-    result = Analysis(sessions, glm, progress, [*(sessions[0].plan.findings or [CodingFound]), TimeCourses], further)
+    usual: list = [Groups, *(sessions[0].plan.findings or [CodingFound]), TimeCourses]
+    result = Analysis(sessions, glm, progress, usual, further, by, own)
+    if by is not None:
+        _ = result.groups  # refuses a column that makes none, before any long work
     if out is not None:
         result.write(out)
     return result

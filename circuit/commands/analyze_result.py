@@ -27,6 +27,7 @@ from circuit.paradigms.two_step.poke_indices import UnitIndices
 from circuit.paradigms.two_step.unit_tests import HistoryIndices
 from circuit.report import activity, analysis, coding, examples, timecourse
 from circuit.report.behaviour import plot_session
+from circuit.report.groups import Groups
 
 _PST, _TWO_STEP = (f"a recording of the {task!r} task, analysed without regressors" for task in ("pst", "two-step"))
 _TIMED = "spike times, and not only counts"
@@ -91,6 +92,11 @@ class Analysis(UnitStudy):
         """Each two-step unit's model-based and model-free index, and the tests of the ensembles."""
         return self._result_of(HistoryIndices, _TWO_STEP)
 
+    @property
+    def group_differences(self) -> pd.DataFrame:
+        """Each measure's mean in each group, and its difference from the baseline: the table in groups.csv."""
+        return self._result_of(Groups, "`by`, to name the groups")
+
     @cached_property
     def summary(self) -> dict[str, Any]:
         """The settings, verdicts and ensemble tests: what summary.json holds."""
@@ -112,7 +118,10 @@ class Analysis(UnitStudy):
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """The tables that `write` saves, by the names of their files."""
-        return self._with_findings_tables({"units": self.units, "proportions": self.proportions, "areas": self.areas})
+        tables = {"units": self.units, "proportions": self.proportions, "areas": self.areas}
+        return self._with_findings_tables(
+            tables | ({"measures": self.measures} if self.by or self.own_measures else {})
+        )
 
     def sections(self) -> list[Section]:
         """The parts of the report, verdicts first."""

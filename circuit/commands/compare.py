@@ -1,17 +1,17 @@
 """`circuit.compare`: control beside manipulation, over seeds."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from inspect import signature
 from typing import Any
 
 import pandas as pd
 from matplotlib.axes import Axes
 
 from circuit.analysis.behaviour.plan import ModelLike, fit_plan
-from circuit.analysis.comparison import CONTROL, contrast, measure, verdicts
+from circuit.analysis.comparison import CONTROL, contrast, verdicts
+from circuit.analysis.measures import MeasureLike, find_measures, measure
 from circuit.commands.parallel import simulate_each
 from circuit.errors import InputError, unknown
 from circuit.outputs import atomic_folder, check_writable, write_json, write_table
@@ -68,6 +68,8 @@ def compare(
     *,
     seeds: int | Sequence[int] = 5,
     model: ModelLike = None,
+    measures: MeasureLike | Iterable[MeasureLike] = (),
+    coding: bool = True,
     out: str | os.PathLike | None = None,
     progress: bool | None = None,
     **settings: Any,
@@ -83,6 +85,11 @@ def compare(
         How many seeds, counted up from `seed`; or a list of them.
     model
         A model to fit to each session, whose estimates are then compared too. Two-step sessions always get one.
+    measures
+        Functions of your own, or names such as "my_file.py:name". Each takes a `Recording`, and returns a number or a
+        dict of numbers.
+    coding
+        Whether to analyse each session's units, for their coding, selectivity, gain and variability.
     out
         A folder for the tables and the report.
     **settings
@@ -91,11 +98,11 @@ def compare(
     """
     if not 2 <= (count := seeds if isinstance(seeds, int) else len(seeds)) <= MOST_SEEDS:
         raise InputError(f"An interval over seeds needs 2 to {MOST_SEEDS} seeds, not {count}.")
-    shared = _read(settings)
+    shared = Settings.of_arguments(settings, "comparison")
     arms = _arms(shared, conditions) if conditions else _with_and_without(shared)
     labelled = {f"condition {name!r}": changes for name, changes in arms.items()}
     configs = dict(zip(arms, vary(shared, [labelled]), strict=True))
-    base = configs[CONTROL]
+    base, own = configs[CONTROL], find_measures(measures)
     fitted = None if model is None else fit_plan(base.protocol).find(model)
     if out is not None:
         inputs = [each.get("config") for each in (settings, *(conditions or {}).values())]
@@ -104,7 +111,7 @@ def compare(
         )
     places = pd.MultiIndex.from_product([configs, count_seeds(seeds, shared, base.seed)], names=["condition", "seed"])
     sessions = [resolve(config=configs[name], seed=int(seed)) for name, seed in places]
-    measured = simulate_each(sessions, partial(measure, model=fitted), progress)
+    measured = simulate_each(sessions, partial(measure, model=fitted, own=own, coding=coding), progress)
     runs = pd.DataFrame(measured, index=places).reset_index()
     result = Comparison(runs, contrast(runs), configs)
     if out is not None:
@@ -112,18 +119,10 @@ def compare(
     return result
 
 
-def _read(arguments: Mapping[str, Any]) -> Settings:
-    allowed = signature(Settings.read).parameters
-    for name in arguments:
-        if name not in allowed:
-            raise unknown("setting of a comparison", name, allowed)
-    return Settings.read(**arguments)
-
-
 def _arms(shared: Settings, conditions: Mapping[str, Mapping[str, Any]]) -> dict[str, Settings]:
     if CONTROL in conditions:
         raise InputError(f"The name {CONTROL!r} is taken by the shared settings. Rename that condition.")
-    arms = {name: _read(changes) for name, changes in conditions.items()}
+    arms = {name: Settings.of_arguments(changes, "comparison") for name, changes in conditions.items()}
     for name, changes in arms.items():
         if "seed" in changes.stated() or task_of(shared + changes) != task_of(shared):
             raise InputError(f"Condition {name!r} has its own seed or task, but all share these. Set them for all.")

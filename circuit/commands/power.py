@@ -1,21 +1,23 @@
 """`circuit.power`: the units and trials that a real experiment needs."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from circuit.analysis.finding import Finding, FindingLike, find_findings
+from circuit.analysis.finding import FindingLike, find_findings
 from circuit.analysis.power import detection_rates, experiments
+from circuit.analysis.rivals import signatures
 from circuit.analysis.subsets import some_units
 from circuit.analysis.units.plan import unit_plan
 from circuit.commands.parallel import simulate_each
 from circuit.commands.power_result import Power
 from circuit.errors import InputError, unknown
+from circuit.network.biophysical.areas.mechanisms import Mechanism
 from circuit.outputs import check_writable
 from circuit.parameters import Parameters
 from circuit.recording.recording import Recording
@@ -41,6 +43,7 @@ def power(
     agent: AgentLike = None,
     circuit: CircuitLike = None,
     analyses: FindingLike | Iterable[FindingLike] = (),
+    mechanisms: str | Sequence[str] = (),
     area: str | None = None,
     level: str | None = None,
     preset: str | None = None,
@@ -66,8 +69,11 @@ def power(
         Gives each session's own seed.
     analyses, area
         `Finding` classes to test in place of the task's own, and the area whose units they get.
+    mechanisms
+        Two or more of the biophysical circuit's, or "all". The tests are then those that tell each pair apart, and the
+        result also has their `confusion`.
     task, agent, circuit, level, preset, config, set
-        As for `simulate`, but the level is "rate" by default.
+        As for `simulate`, but the level is "rate" by default, or "biophysical" with mechanisms.
     out
         A folder for `power.csv`, `needed.csv`, `report.html` and `figures/`.
     progress
@@ -77,32 +83,56 @@ def power(
     sizes = _Sizes.parse({name: value for name, value in given.items() if value is not None})
     asked = Settings.read(task, level, None, seed, agent=agent, circuit=circuit, preset=preset, config=config, set=set)
     own = {kind.name.replace("_", " "): kind for kind in find_findings(analyses)}
-    settings, area = _settings(asked, sizes, area, own)
+    settings, area = _settings(asked, sizes, area, own, "biophysical" if mechanisms else "rate")
     plan = unit_plan(settings.protocol)
-    control = {} if own else plan.power_control(settings.model)
+    rivals = _rivals(mechanisms, settings, asked, sizes, own) if mechanisms else []
+    control = {} if own or rivals else plan.power_control(settings.model)
     if taken := [name for name in control if getattr(settings.model, name) is not None]:
         raise InputError(f"power compares the circuit with a control, so it sets {taken[0]} itself. Leave it out.")
     if out is not None:
         check_writable(
             os.fspath(out), folder=True, inputs=[config], writes=["power.csv", "needed.csv", "settings.json"]
         )
-    arms = [{}, control] if control else [{}]
+    arms = [{"mechanism": name} for name in rivals] or ([{}, control] if control else [{}])
     seeds = np.random.SeedSequence(settings.seed).generate_state(len(arms) * sizes.sessions).tolist()
     runs = [
         resolve(config=settings, seed=each, set=arm) for each, arm in zip(seeds, arms * sizes.sessions, strict=True)
     ]
-    outcomes = simulate_each(
-        runs, partial(_experiments, tests=own or plan.power_tests, sizes=sizes, area=area), progress
-    )
-    table = detection_rates(outcomes[:: len(arms)]).rename(columns={"rate": "power"})
-    table["clamped"] = detection_rates(outcomes[1::2])["rate"] if control else np.nan
-    result = Power(table, settings, sizes.sessions, area)
+    cut = partial(signatures, signer=plan.signer) if rivals and plan.signer else partial(experiments, tests=own or plan.power_tests)
+    outcomes = simulate_each(runs, partial(_experiments, cut=cut, sizes=sizes, area=area), progress)
+    if rivals:
+        labelled = [
+            each.assign(rival=rivals[place % len(rivals)], session=place // len(rivals))
+            for place, each in enumerate(outcomes)
+        ]
+        result = Power.of_rivals(pd.concat(labelled, ignore_index=True), settings, area)
+    else:
+        table = detection_rates(outcomes[:: len(arms)]).rename(columns={"rate": "power"})
+        table["clamped"] = detection_rates(outcomes[1::2])["rate"] if control else np.nan
+        result = Power(table, settings, sizes.sessions, area)
     if out is not None:
         result.write(out)
     return result
 
 
-def _settings(asked: Settings, sizes: _Sizes, area: str | None, own_tests: object) -> tuple[Config, str]:
+def _rivals(
+    mechanisms: str | Sequence[str], config: Config, asked: Settings, sizes: _Sizes, own_tests: object
+) -> list[str]:
+    given = mechanisms.split(",") if isinstance(mechanisms, str) else mechanisms
+    names = list(dict.fromkeys(filter(None, (name.strip().lower() for name in given))))
+    names = list(get_args(Mechanism)) if names == ["all"] else names
+    if len(names) < 2 or sizes.sessions < 2:
+        raise InputError("Telling mechanisms apart needs two or more of them, and two or more sessions of each.")
+    if own_tests or "mechanism" in asked.stated():
+        raise InputError("With mechanisms, power sets the mechanism and the tests itself. Leave those out.")
+    if not unit_plan(config.protocol).signer:
+        raise InputError(f"The {config.protocol.called} has no test of mechanisms. Use the problem-solving task.")
+    for name in names:
+        resolve(config=config, set={"mechanism": name})
+    return names
+
+
+def _settings(asked: Settings, sizes: _Sizes, area: str | None, own_tests: object, level: str) -> tuple[Config, str]:
     """With the area's name as the circuit spells it."""
     wanted = max(sizes.units)
     own = {"trials": max(sizes.trials), "units": wanted, "vta_units": wanted * ((area or "").upper() == "VTA")}
@@ -111,7 +141,7 @@ def _settings(asked: Settings, sizes: _Sizes, area: str | None, own_tests: objec
             f"power would override the setting {taken[0]}: it records one area, at the sizes that it is given. "
             "Leave it out, and give sizes with --units and --trials."
         )
-    config = build(asked + Settings.of_table(own), {"level": "rate"})
+    config = build(asked + Settings.of_table(own), {"level": level})
     if config.level == "equations":
         raise InputError("The equations level has no units to test. Use a circuit level, such as rate.")
     plan, cells = unit_plan(config.protocol), config.wiring().cells_by("area")
@@ -124,13 +154,14 @@ def _settings(asked: Settings, sizes: _Sizes, area: str | None, own_tests: objec
         )
     if wanted > cells[found]:
         raise InputError(
-            f"The circuit's {found} has {cells[found]} cells. Ask for fewer units, or raise network.scale."
+            f"The circuit's {found} has {cells[found]} cells. Ask for fewer units"
+            + ("." if config.level == "biophysical" else ", or raise network.scale.")
         )
     refuse_ignored(config, asked)
     return config, found
 
 
-def _experiments(recording: Recording, tests: Mapping[str, type[Finding]], sizes: _Sizes, area: str) -> pd.DataFrame:
+def _experiments(recording: Recording, cut: Callable[..., pd.DataFrame], sizes: _Sizes, area: str) -> pd.DataFrame:
     local = some_units(recording, np.flatnonzero(recording.units["area"] == area))
     units, trials = np.unique(sizes.units).tolist(), np.unique(sizes.trials).tolist()
-    return experiments(local, tests, units, trials, recording.metadata["seed"])
+    return cut(local, units=units, trials=trials)

@@ -3,11 +3,14 @@
 import os
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
 from circuit.analysis.power import power_verdict, trials_needed
+from circuit.analysis.rivals import confusion, distances, pair_power
 from circuit.outputs import atomic_folder, write_json, write_table
 from circuit.page.document import Section, write_report
 from circuit.page.notebook import card
@@ -30,12 +33,23 @@ class Power:
         The simulated circuit.
     sessions
         How many were simulated in each condition.
+    confusion
+        With mechanisms: for each size and true `rival`, the share of experiments that is taken for each mechanism.
+        A `test` is then a pair of them, `power` is how often the false one is rejected, and `wrong` the true one.
     """
 
     table: pd.DataFrame
     config: Config
     sessions: int
     area: str
+    confusion: pd.DataFrame | None = None
+
+    @classmethod
+    def of_rivals(cls, experiments: pd.DataFrame, config: Config, area: str) -> Self:
+        """From the `rivals.signatures` of each `rival` and `session`."""
+        apart = distances(experiments)
+        table = pair_power(apart).rename(columns={"rate": "power"}).assign(clamped=np.nan)
+        return cls(table, config, experiments["session"].nunique(), area, confusion(apart))
 
     def __repr__(self) -> str:
         return f"Trials for 80% power, by {self.area} units:\n{report.needed_table(self.table).to_string()}"
@@ -59,12 +73,13 @@ class Power:
 
     def sections(self) -> list[Section]:
         """The parts of the report."""
-        return report.sections(self.table)
+        return report.sections(self.table, self.confusion)
 
     def write(self, out: str | os.PathLike) -> Path:
         """Write `power.csv`, `needed.csv`, `settings.json`, `report.html` and `figures/`, together or not at all."""
         lead = (
             f"From {self.sessions} session(s) of the {self.config.level} circuit"
+            f"{' under each mechanism' * (self.confusion is not None)}"
             f"{', and as many with MV clamped' * bool(self.table['clamped'].notna().any())}. "
             f"Units are {self.area} cells of any tuning, recorded together. A real experiment needs more if its cells "
             "are less strongly tuned than the circuit's. The circuit's parameters are in settings.json."
@@ -72,6 +87,8 @@ class Power:
         with atomic_folder(Path(out)) as folder:
             write_table(self.table, folder / "power.csv")
             write_table(self.needed, folder / "needed.csv")
+            if self.confusion is not None:
+                write_table(self.confusion, folder / "confusion.csv")
             write_json(
                 {"sessions": self.sessions, "config": self.config.model_dump(mode="json")}, folder / "settings.json"
             )

@@ -1,13 +1,14 @@
 """The ACC–VTA–DLPFC circuit. It plays any task that rewards a choice."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, get_args
 
 from pydantic import Field, field_validator
 
 from circuit.agents.meta_learning import MetaLearner
 from circuit.agents.pst import ValueModel
 from circuit.network.biophysical.anatomy import Anatomy
+from circuit.network.biophysical.areas.mechanisms import Mechanism
 from circuit.network.biophysical.circuit import RANGES, acc_vta_dlpfc
 from circuit.network.biophysical.fitted import fitted_values
 from circuit.network.circuit import Circuit
@@ -18,6 +19,7 @@ from circuit.network.pooled.plasticity import hold
 from circuit.network.pooled.wiring import Wiring
 from circuit.parameters import Idle
 
+OF_CELLS = ("step", "motor_delay", "mechanism", "noise_correlation")
 STEPS = (0.0005, 0.00025, 0.0001, 0.00005)
 
 
@@ -26,6 +28,10 @@ class AccVtaDlpfc(Circuit):
 
     step: float = Field(0.0005, description="s, of the biophysical cells: 0.0005, 0.00025, 0.0001 or 0.00005")
     motor_delay: float = Field(0.25, ge=0, le=0.5, description="s from the biophysical circuit's decision to the touch")
+    mechanism: Mechanism = Field("balanced", description=f"how MV acts on the cells: {', '.join(get_args(Mechanism))}")
+    noise_correlation: float = Field(
+        0.02, ge=0, le=0.2, description="mean correlation of two biophysical cells' noise, within ACC or DLPFC"
+    )
 
     title = "ACC–VTA–DLPFC circuit"
     follows = (MetaLearner, ValueModel)
@@ -50,6 +56,11 @@ class AccVtaDlpfc(Circuit):
             raise ValueError(f"it must be one of {', '.join(f'{each:.5f}'.rstrip('0') for each in STEPS)} s")
         return step
 
+    @field_validator("mechanism", mode="before")
+    @classmethod
+    def _in_any_case(cls, name: Any) -> Any:
+        return "none" if name is None else str(name).strip().lower()
+
     def wire(self, task: Any, model: Any, input_per_logit: float) -> Wiring:
         wiring = sensory.start_wiring(task)
         touches = wiring.cues("touch")
@@ -63,7 +74,7 @@ class AccVtaDlpfc(Circuit):
         return wiring
 
     def anatomy(self, task: Any, model: Any) -> Anatomy:
-        return acc_vta_dlpfc(task, model, fitted_values())
+        return acc_vta_dlpfc(task, model, fitted_values(), self.mechanism, self.noise_correlation)
 
     def ranges_at(self, level: str, model: Any) -> Mapping[str, tuple[float, float]]:
         if level != "biophysical":
@@ -75,4 +86,4 @@ class AccVtaDlpfc(Circuit):
 
     def idle(self, level: str, recorded: bool) -> dict[str, Idle]:
         cells = Idle("it is a constant of the biophysical level. Use that level, or leave it out.")
-        return super().idle(level, recorded) | dict.fromkeys(("step", "motor_delay") * (level != "biophysical"), cells)
+        return super().idle(level, recorded) | dict.fromkeys(OF_CELLS * (level != "biophysical"), cells)

@@ -37,6 +37,7 @@ class Circuit(Parameters):
         The values of their parameters over which results/parameter_mapping shows that it does.
     """
 
+    wiring_seed: int | None = Field(None, ge=0, lt=2**32, description="draws the cells and synapses; by default, seed")
     scale: float = Field(1.0, ge=1, le=50, description="cells, as a multiple of the default; a new value builds anew")
     rate_spread: float = Field(0.6, ge=0, le=0.8, description="standard deviation of the log of cells' rates")
     flicker: float = Field(0.33, ge=0, le=0.4, description="each cell's relative change of rate within a second")
@@ -156,11 +157,11 @@ class Circuit(Parameters):
     def idle(self, level: str, recorded: bool) -> dict[str, Idle]:
         if level == "biophysical":
             pooled = Idle("it is a constant of the pooled levels. Use level rate or spiking, or leave it out.")
-            return super().idle(level, recorded) | dict.fromkeys(Circuit.model_fields, pooled)
+            return super().idle(level, recorded) | dict.fromkeys(Circuit.model_fields.keys() - {"wiring_seed"}, pooled)
         unseen = Idle("no unit is recorded. Raise units, or leave it out.")
         watched = recorded or level != "rate" or self.builds
         return super().idle(level, recorded) | dict.fromkeys(
-            () if watched else ("rate_spread", "flicker", "drift"), unseen
+            () if watched else ("wiring_seed", "rate_spread", "flicker", "drift"), unseen
         )
 
     @property

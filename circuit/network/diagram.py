@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from circuit.page.style import GREY, area_colours, axes, plain
 
 STYLES = {"excites": ("-|>", "-"), "inhibits": ("-[,widthB=0.4,lengthB=0", "-"), "teaches or gates": ("-|>", "--")}
-BYSTANDERS = (".mixed", ".untuned", ".local")
+BYSTANDERS = (".mixed", ".untuned", ".local", ".feedforward", ".opposing", ".background")
 
 
 def arrow(kind: str, bend: float = 0, colour: str = "#444A52") -> dict[str, object]:

@@ -12,6 +12,7 @@ import pandas as pd
 from circuit.errors import InputError
 from circuit.forks import forked_map
 from circuit.recording.clocks import check_no_reset, recorded_span
+from circuit.recording.cohorts import session_files
 from circuit.recording.columns import ColumnMapping, TableRules, parse
 from circuit.recording.contents import Contents
 from circuit.recording.copies import refuse_copies
@@ -58,6 +59,7 @@ def load_all(sources: Source | Iterable[Source], columns: ColumnMapping | None =
     given = [sources] if isinstance(sources, Source) else list(sources)
     if not given:
         raise InputError("No recording was given. Name at least one file or folder.")
+    given = [each for source in given for each in _or_its_sessions(source)]
     paths = [Path(source).resolve() for source in given if isinstance(source, str | os.PathLike)]
     if twice := [path for path in paths if paths.count(path) > 1]:
         raise InputError(f"{twice[0]} is given twice, which would count its data twice. Give it once.")
@@ -69,6 +71,11 @@ def load_all(sources: Source | Iterable[Source], columns: ColumnMapping | None =
     if len(recordings) > 1:
         refuse_copies(recordings)
     return recordings
+
+
+def _or_its_sessions(source: Source) -> list[Source]:
+    files = session_files(Path(source).expanduser()) if isinstance(source, str | os.PathLike) else None
+    return [*(files or [source])]
 
 
 def read(source: Source, rules: dict[str, TableRules]) -> Contents:
@@ -85,6 +92,10 @@ def read(source: Source, rules: dict[str, TableRules]) -> Contents:
         raise InputError(
             f"{path} is stored as Zarr, and only NWB stored as HDF5 is read. Convert it with the hdmf-zarr package: "
             "open it with NWBZarrIO, and pass that to NWBHDF5IO's export, with write_args={'link_data': False}."
+        )
+    if files := session_files(path):
+        raise InputError(
+            f"{path} holds a cohort, which analyze and fit take. Here, give one session, such as {files[0]}."
         )
     if path.is_dir():
         return read_folder(path, rules)

@@ -5,6 +5,7 @@ from functools import partial
 
 from circuit.analysis.behaviour.session import SessionFit
 from circuit.analysis.ols import CONSTANT, OK, SILENT
+from circuit.analysis.subjects import subject_note
 from circuit.analysis.units.design import PAPER
 from circuit.analysis.units.study import UnitStudy
 from circuit.page.document import Maker, Section
@@ -43,7 +44,7 @@ def notes(study: UnitStudy) -> list[str]:
         found.append(f"No valid test{variables} in {count} unit(s): {status}.")
         if status == CONSTANT and partial[rows.index].any():
             found[-1] += " It has one value where the window was recorded. Choose a --window that every trial covers."
-    found += study.plan.notes(study.sessions)
+    found += study.plan.notes(study.sessions) + subject_note(trials)
     if not study.sessions[0].null.robust:
         found.append("Shuffling takes slow drift for coding, so these p values are too low for slow regressors.")
     return found

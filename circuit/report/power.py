@@ -35,12 +35,44 @@ def plot_power(table: pd.DataFrame, test: str, ax: Axes | None = None) -> Axes:
 
 def power_figure(table: pd.DataFrame) -> Figure:
     tests = table["test"].unique()
-    canvas, panels = figure(1, len(tests), (min(3 + 3 * len(tests), 10), 3.6), sharey=True)
-    for test, ax in zip(tests, panels, strict=True):
+    rows, across = -(-len(tests) // 4), min(len(tests), 4)
+    canvas, panels = figure(rows, across, (min(3 + 3 * across, 10), 1.2 + 2.4 * rows), sharey=True)
+    for ax in panels.flat[len(tests) :]:
+        ax.remove()
+    for test, ax in zip(tests, panels.flat, strict=False):
         plot_power(table, test, ax).legend().remove()
-        ax.label_outer()
-    canvas.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=6, frameon=False)
+        ax.set_ylabel(ax.get_ylabel() * ax.get_subplotspec().is_first_col())
+    canvas.legend(*panels.flat[0].get_legend_handles_labels(), loc="outside upper center", ncols=6, frameon=False)
     return canvas
+
+
+def plot_confusion(confusion: pd.DataFrame, units: int, trials: int, ax: Axes | None = None) -> Axes:
+    """How often experiments of one size are taken for each mechanism."""
+    shares = (
+        confusion.query("units == @units and trials == @trials").set_index("rival").drop(columns=["units", "trials"])
+    )
+    ax, places = axes(ax, (4.8, 4)), range(len(shares))
+    ax.pcolormesh(places, places, shares, vmin=0, vmax=1, cmap="Blues")
+    for (row, column), share in np.ndenumerate(shares):
+        ax.text(column, row, f"{share:.0%}", ha="center", va="center", color="white" if share > 0.6 else "black")
+    ax.set_xticks(places, shares.columns, rotation=30, ha="right")
+    ax.set_yticks(places, shares.index)
+    ax.set(xlabel="Taken for", ylabel="True mechanism", ylim=(len(shares) - 0.5, -0.5))
+    ax.set_title(f"{units} units, {trials:,} trials")
+    return ax
+
+
+def _confusion_section(confusion: pd.DataFrame) -> Section:
+    sizes = confusion[["units", "trials"]]
+    ends = dict.fromkeys([tuple(sizes.min()), tuple(sizes.max())])
+    canvas, panels = figure(1, len(ends), (4.9 * len(ends), 4))
+    for (units, trials), ax in zip(ends, panels, strict=True):
+        plot_confusion(confusion, units, trials, ax)
+    text = (
+        "Each experiment is taken for the mechanism whose mean signature, in other sessions, is nearest to its own. "
+        "These are the smallest size and the greatest. confusion.csv has all."
+    )
+    return Section("Mechanisms told apart", text, {"confusion": canvas})
 
 
 def needed_table(table: pd.DataFrame) -> pd.DataFrame:
@@ -56,7 +88,7 @@ def _in_words(trials: int, sessions: float) -> str:
     return f"{trials:,}" if sessions == 1 else f"about {sessions:.0f} sessions of {trials:,}"
 
 
-def sections(table: pd.DataFrame) -> list[Section]:
+def sections(table: pd.DataFrame, confusion: pd.DataFrame | None = None) -> list[Section]:
     clamped = (
         " With MV clamped the gain is constant, so what the gain test then detects is a false positive. Selectivity "
         "rises with MV clamped too, because the values themselves spread apart."
@@ -67,7 +99,11 @@ def sections(table: pd.DataFrame) -> list[Section]:
     )
     needed = {"Trials for 80% power, of those tried": needed_table(table)}
     overview = Section("Power", text, {"power": power_figure(table)}, needed)
-    return [overview, *(_test_section(table[table["test"] == test], test) for test in table["test"].unique())]
+    return [
+        overview,
+        *([] if confusion is None else [_confusion_section(confusion)]),
+        *(_test_section(table[table["test"] == test], test) for test in table["test"].unique()),
+    ]
 
 
 def _test_section(rows: pd.DataFrame, test: str) -> Section:

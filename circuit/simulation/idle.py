@@ -99,11 +99,13 @@ def _unused(config: Config) -> dict[str, Idle]:
             | dict.fromkeys(["circuit", *dict(config.network), *dict(config.recording)], no_cells)
             | {"deadline": no_time}
         )
+    if config.level == "biophysical" and not getattr(config.model.for_circuit(), "omega2", 1):
+        idle["mechanism"] = Idle("this agent's gain is constant, so MV acts by none. Leave it out.")
     if not round(config.recording.lost * units):
         idle["lost"] = Idle(f"that share of {units} units is none. Raise it, or leave it out.")
     if not units:
         idle |= dict.fromkeys(
-            ["lost", "missed", "contamination"], Idle("no unit is recorded. Raise units, or leave it out.")
+            ["placement", "lost", "missed", "contamination"], Idle("no unit is recorded. Raise units, or leave it out.")
         )
     return idle
 

@@ -24,6 +24,7 @@ SIGNALS = {
 class Probe(Parameters):
     units: NonNegativeInt | Literal["all"] = Field(250, description="cells from each cortical area, if it has as many")
     vta_units: NonNegativeInt | Literal["all"] = Field(100, description="cells from VTA")
+    placement: NonNegativeInt = Field(0, description="of the electrodes: each finds new cells, while the area has any")
     lost: float = Field(0.0, ge=0, le=1, description="share of units that are lost at a random time")
     missed: float = Field(0.0, ge=0, lt=1, description="share of each unit's spikes that go undetected")
     contamination: float = Field(0.0, ge=0, le=0.9, description="share of each unit's spikes that are not its own")
@@ -98,10 +99,16 @@ class Probe(Parameters):
     def sample(self, layout: Layout, rng: np.random.Generator) -> pd.DataFrame:
         """The units table, on the index of the layout's cells. Cells are drawn without regard to their tuning."""
         pools = pd.DataFrame(map(vars, layout.wiring.pools)).iloc[layout.cells["pool"]].set_axis(layout.cells.index)
-        units = pools[["area", "population"]].assign(true_option=pools["option"]).join(layout.truth_of_cells())
+        place = layout.cells.groupby("pool").cumcount()
+        units = (
+            pools[["area", "population"]]
+            .assign(true_option=pools["option"], true_cell=place)
+            .join(layout.truth_of_cells())
+        )
         chosen: list[int] = []
         for area, members in units.groupby("area", sort=False):
-            chosen += list(rng.permutation(members.index)[: self.kept(str(area), len(members))])
+            count = self.kept(str(area), len(members))
+            chosen += list(np.roll(rng.permutation(members.index), -self.placement * count)[:count])
         units = units.loc[chosen]
         units.insert(0, "unit", np.arange(len(units)))
         return units

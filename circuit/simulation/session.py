@@ -27,8 +27,10 @@ if TYPE_CHECKING:
     import brian2
 
 
-def generators(seed: int) -> dict[str, np.random.Generator]:
+def generators(seed: int, wiring_seed: int | None = None) -> dict[str, np.random.Generator]:
     """A stream for each purpose, so that a manipulation or a larger probe changes nothing else."""
+    if wiring_seed is not None:
+        return generators(seed) | {name: generators(wiring_seed)[name] for name in ("cells", "probe", "synapses")}
     purposes = ("task", "cells", "drift", "probe", "switches", "faults", "synapses")
     return dict(zip(purposes, np.random.default_rng(seed).spawn(len(purposes)), strict=True))
 
@@ -59,7 +61,7 @@ class LaidOut:
 
 
 def lay_out(config: Config, replayed: pd.DataFrame | None = None, recorded: bool = True) -> LaidOut:
-    rng, task, wiring = generators(config.seed), config.protocol, config.wiring()
+    rng, task, wiring = generators(config.seed, config.network.wiring_seed), config.protocol, config.wiring()
     layout: Layout = (
         CellLayout(wiring, config.network, rng)
         if config.level == "biophysical"

@@ -3,13 +3,14 @@
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from inspect import signature
 from typing import Any, NamedTuple, get_args
 
 from pydantic import BaseModel
 
 from circuit.agents.agent import Agent
 from circuit.engine.recipe import Edit
-from circuit.errors import InputError
+from circuit.errors import InputError, unknown
 from circuit.network.circuit import Circuit
 from circuit.network.manipulations import Manipulation
 from circuit.parameters import Parameters, read_settings
@@ -101,6 +102,15 @@ class Settings:
             + cls._of(Setting(f"drug.{name}", factor) for name, factor in (drug or {}).items())
             + cls._of([Setting("manipulations", manipulations)] if manipulations else [])
         )
+
+    @classmethod
+    def of_arguments(cls, arguments: Mapping[str, Any], command: str) -> "Settings":
+        """From the keyword arguments that a command passes on."""
+        allowed = signature(cls.read).parameters
+        for name in arguments:
+            if name not in allowed:
+                raise unknown(f"setting of a {command}", name, allowed)
+        return cls.read(**arguments)
 
     @classmethod
     def of_table(cls, table: Mapping[str, Any], stored: bool = False) -> "Settings":

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 import circuit
-from circuit.analysis.comparison import measure
+from circuit.analysis.measures import measure
 from experiments.benchmarks._cortex import on_brian2
 from experiments.benchmarks._harness import CIRCUIT, Timed, command, race, timed
 

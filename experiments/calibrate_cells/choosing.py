@@ -14,6 +14,13 @@ from experiments.calibrate_cells.solver import Stage, each, fresh_seeds
 DECISION_TIME = 0.26  # s, between equal values, before the motor delay
 TRIALS = {2: 300, 4: 600, 8: 300}  # for each count of options, in each round
 ROUNDS = 2
+# Each rival mechanism's fitted weight, and the values at which it is tried.
+RIVALS = {
+    "subtractive": ("subtraction", (0.9, 1.5, 2.5)),
+    "recurrence": ("urgency to choice", (1.2, 2.2, 4)),
+    "noise": ("noise to choice", (0.8, 1.3, 2.1)),
+}
+RIVAL_TRIALS = 300
 
 
 def _reaction(fitted: Fitted, seed: int) -> dict[str, float]:
@@ -43,3 +50,21 @@ def tip(fitted: Fitted) -> pd.DataFrame:
             ratios.append(found.beta / weight)
             fitted[name][place] = float(f"{target / np.mean(ratios):.3g}")
     return pd.DataFrame(rows)
+
+
+def rivals(fitted: Fitted) -> pd.DataFrame:
+    """Each rival mechanism's weight is the least that brings β at full MV down to the equations', if any does."""
+    values, (target,) = QuickTrials().values, sigmoid(ValueModel(), np.ones(1))
+    jobs = [(mechanism, name, weight) for mechanism, (name, weights) in RIVALS.items() for weight in weights]
+
+    def beta(mechanism: str, name: str, weight: float, seed: int) -> dict:
+        drill = free(fitted | {name: weight}, seed, {"q0": values, "mv_reset": 1}, RIVAL_TRIALS, mechanism=mechanism)
+        found = choice_gain(np.array(values), drill.recording.trials["choice"].to_numpy())
+        return {"mechanism": mechanism, "weight": weight, "target": target, **found._asdict()}
+
+    table = pd.DataFrame(each(lambda job: beta(*job[0], job[1]), zip(jobs, fresh_seeds(len(jobs)), strict=True)))
+    for mechanism, rows in table.groupby("mechanism"):
+        line = np.polynomial.Polynomial.fit(np.log(rows["weight"]), rows["beta"], 1)
+        crossing = np.exp((line - target).roots()[0])
+        fitted[RIVALS[mechanism][0]] = float(f"{np.clip(crossing, rows['weight'].min(), rows['weight'].max()):.3g}")
+    return table

@@ -19,7 +19,7 @@ class OnTrial(AccVtaDlpfc):
     fitted: Fitted
 
     def anatomy(self, task: Any, model: Any) -> Anatomy:
-        return acc_vta_dlpfc(task, model, self.fitted)
+        return acc_vta_dlpfc(task, model, self.fitted, self.mechanism, self.noise_correlation)
 
 
 @dataclass
@@ -54,12 +54,18 @@ def imposed(
     trials = pd.DataFrame({"problem": range(len(choices)), "choice": choices, "reward": rewards})
     trials = trials.assign(stimulus_time=stimulus, choice_time=stimulus + 0.1, feedback_time=stimulus + 0.7)
     task = QuickTrials(interval=lead - 0.2)
-    return _play(fitted, seed, model, task, len(trials), trials)
+    return _play(fitted, seed, model, task, len(trials), trials, noise_correlation=0)  # which would blur the rates
 
 
-def free(fitted: Fitted, seed: int, model: Mapping[str, Any], trials: int, targets: int = 4) -> Drill:
+def free(fitted: Fitted, seed: int, model: Mapping[str, Any], trials: int, targets: int = 4, **constants: Any) -> Drill:
     """Trials in which the circuit chooses, and learns nothing."""
-    return _play(fitted, seed, model, QuickTrials(targets=targets), trials)
+    return _play(fitted, seed, model, QuickTrials(targets=targets), trials, **constants)
+
+
+def played(fitted: Fitted, seed: int, trials: int, units: Any, rewire: Any = None) -> Recording:
+    """An ordinary session."""
+    config = _config(fitted, seed, trials, units, rewire=rewire)
+    return play_circuit(config, lay_out(config), None, False, lambda done: None)
 
 
 def idle(fitted: Fitted, seed: int, model: Mapping[str, Any], trials: int, change: Callable[[LaidOut], None]) -> Drill:
@@ -76,19 +82,15 @@ def _play(
     trials: int,
     replayed: pd.DataFrame | None = None,
     change: Callable[[LaidOut], None] = lambda session: None,
+    **constants: Any,
 ) -> Drill:
-    sections = {"protocol": task, "model": FROZEN | {"mv_reset": 0} | dict(model), "network": {"fitted": fitted}}
-    recording = {"units": 0, "vta_units": 0, "record": "rates,weights"}
-    config = Config.parse(
-        {
-            "task": QuickTrials,
-            "circuit": OnTrial,
-            "level": "biophysical",
-            "trials": trials,
-            "seed": seed,
-            "recording": recording,
-        }
-        | sections
-    )
+    held = FROZEN | {"mv_reset": 0} | dict(model)
+    config = _config(fitted, seed, trials, 0, constants, task=QuickTrials, protocol=task, model=held)
     change(session := lay_out(config, replayed))
     return Drill(play_circuit(config, session, replayed, False, lambda done: None))
+
+
+def _config(fitted: Fitted, seed: int, trials: int, units: Any, constants: Any = (), **sections: Any) -> Config:
+    recording = {"units": units, "vta_units": 0, "record": "rates,weights"}
+    plain = {"circuit": OnTrial, "level": "biophysical", "trials": trials, "seed": seed, "recording": recording}
+    return Config.parse(plain | sections | {"network": {"fitted": fitted, **dict(constants)}})

@@ -1,18 +1,23 @@
 """The stages that set firing rates: at rest, with Q and MV, and at feedback."""
 
+from functools import partial
+
+import numpy as np
+
 from circuit import AccVtaDlpfc
 from circuit.network.biophysical.areas.sensory import CONTEXT_RATE, CUE_RATE
-from circuit.network.biophysical.fitted import Fitted
+from circuit.network.biophysical.fitted import Fitted, fitted_values
 from experiments.calibrate_cells.drills import imposed
 from experiments.calibrate_cells.solver import Stage
 
 POOLS = {pool.name: pool for pool in AccVtaDlpfc().wiring(level="biophysical").pools}
 # Cells that are silent at rest get their tonic drive in their own stages.
-RESTING = [name for name, pool in POOLS.items() if pool.base]
-DELAY, RESPONSE = ("stimulus_time", -2.5, 0), ("feedback_time", 0.05, 0.25)
+RESTING = [name for name, pool in POOLS.items() if pool.base and f"{name} tonic" in fitted_values()]
+DELAY, LONG_DELAY, RESPONSE = ("stimulus_time", -2.5, 0), ("stimulus_time", -8, 0), ("feedback_time", 0.05, 0.25)
 # As a share of the slope at no MV. The equations' β falls to 0.27 of its own, but the cells' response curves upward,
 # and with that share the choices between a learned value and a low one show a β of 3.3 in place of 2.7.
 SLOPE_AT_FULL_MV = 0.22
+MIDWAY, SLOPE_MIDWAY = 0.7, 0.69  # an MV, and the share of their β that the equations keep there
 
 
 def top(name: str) -> float:
@@ -35,38 +40,38 @@ rest = Stage(
 )
 
 
-def _values(fitted: Fitted, seed: int) -> dict[str, float]:
+def _by_value(fitted: Fitted, seed: int, levels: tuple[float, ...]) -> dict[str, float]:
+    """Two pools stand at each end of Q."""
     found = {}
-    for mv in 0, 0.5, 1:
-        drill = imposed(fitted, seed, {"q0": (0, 1, 0.2, 0.2), "mv_reset": mv}, [0], [0], lead=6)
-        for name in "ACC.value[1]", "ACC.mv", "DLPFC.balancing", "DLPFC.value[0]", "DLPFC.value[1]":
-            found[f"{name.replace('[', ' at Q = ').rstrip(']')}, MV = {mv}"] = drill.rate(name, "stimulus_time", -5, 0)
-    low, high = (found[f"DLPFC.value at Q = {q}, MV = 1"] for q in (0, 1))
-    return found | {"DLPFC.value's rise with Q, MV = 1": high - low}
+    for mv in levels:
+        drill = imposed(fitted, seed, {"q0": (0, 1, 0, 1), "mv_reset": mv}, [0], [0], lead=9)
+        for name in "ACC.mv", "DLPFC.balancing":
+            found[f"{name}, MV = {mv}"] = drill.rate(name, *LONG_DELAY)
+        for name in "ACC.value", "DLPFC.value":
+            low, high = np.reshape([drill.rate(f"{name}[{k}]", *LONG_DELAY) for k in range(4)], (2, 2)).mean(axis=0)
+            found |= {f"{name} at Q = 0, MV = {mv}": low, f"{name}'s rise with Q, MV = {mv}": high - low}
+    return found
 
 
 values = Stage(
+    {"context to value": 0.15, "context to mv": 0.2, "ACC to DLPFC": 0.1, "DLPFC.value tonic": 0.5},
     {
-        "context to value": 0.15,
-        "context to mv": 0.2,
-        "mv to balancing": 0.1,
-        "DLPFC.balancing tonic": 0.7,
-        "ACC to DLPFC": 0.1,
-        "DLPFC.value tonic": 0.5,
-        "mv to value": 0.5,
-        "balancing to value": 0.5,
-    },
-    {
-        "ACC.value at Q = 1, MV = 0": top("ACC.value"),
+        "ACC.value's rise with Q, MV = 0": POOLS["ACC.value"].span,
         "ACC.mv, MV = 1": top("ACC.mv"),
-        "DLPFC.balancing, MV = 1": top("DLPFC.balancing"),
         "DLPFC.value at Q = 0, MV = 0": POOLS["DLPFC.value"].base,
-        "DLPFC.value at Q = 1, MV = 0": top("DLPFC.value"),
-        "DLPFC.value at Q = 0, MV = 0.5": 2 * POOLS["DLPFC.value"].base,
+        "DLPFC.value's rise with Q, MV = 0": POOLS["DLPFC.value"].span,
+    },
+    partial(_by_value, levels=(0, 1)),
+)
+balance = Stage(
+    {"mv to balancing": 0.06, "DLPFC.balancing tonic": 1.0, "driving per balancing": 0.025, "balancing to value": 2.0},
+    {
+        "DLPFC.balancing, MV = 1": top("DLPFC.balancing"),
+        f"DLPFC.value's rise with Q, MV = {MIDWAY}": SLOPE_MIDWAY * POOLS["DLPFC.value"].span,
         "DLPFC.value at Q = 0, MV = 1": POOLS["DLPFC.value"].base,
         "DLPFC.value's rise with Q, MV = 1": SLOPE_AT_FULL_MV * POOLS["DLPFC.value"].span,
     },
-    _values,
+    partial(_by_value, levels=(MIDWAY, 1)),
 )
 
 

@@ -9,7 +9,7 @@ from experiments.calibrate_cells.solver import each, fresh_seeds
 
 START = 0.4  # every target's Q, as after a signal to change
 DOSES = np.array([0.1, 0.25, 0.45, 0.65, 0.85, 1.1, 1.4, 1.8])
-CHOICES, REWARDS = np.tile([0, 1, 2, 3], 6), np.repeat([0, 1] * 3, 4)
+CHOICES, REWARDS = np.tile([0, 1, 2, 3], 10), np.repeat([0, 1] * 5, 4)
 ERRORS = REWARDS - START
 
 

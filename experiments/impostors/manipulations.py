@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 
 import circuit
-from circuit.analysis.comparison import CONTROL, contrast, measure, verdicts
+from circuit.analysis.comparison import CONTROL, contrast, verdicts
+from circuit.analysis.measures import measure
 from experiments.impostors import Claim, Trial
 
 CHANGED = "Changed by a manipulation"

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import circuit
-from circuit.analysis.comparison import measure
+from circuit.analysis.measures import measure
 from circuit.paradigms.two_step.fitting import MODELS
 from experiments._scores import NO_UNITS
 from tests.seeds import seeded

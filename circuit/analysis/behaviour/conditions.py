@@ -26,6 +26,11 @@ def _levels(trials: pd.DataFrame, column: str) -> np.ndarray:
     return np.array([*names, ""])[np.where(events.scored(trials) >= 0, codes, -1)]
 
 
+def usual_baseline(levels: Sequence[str]) -> str:
+    """The one with a control's name, or else the first."""
+    return [*(level for name in CONTROL_NAMES for level in levels if level.casefold() == name), *levels][0]
+
+
 def plan_contrasts(fits: Sequence[SessionFit], column: str, baseline: object = None) -> tuple[str, list[str]]:
     """The baseline, and the conditions that some subject met as well as it."""
     met: dict[object, dict[str, None]] = {}
@@ -35,8 +40,7 @@ def plan_contrasts(fits: Sequence[SessionFit], column: str, baseline: object = N
     levels = list({level: None for each in met.values() for level in each})
     if not 2 <= len(levels) <= MOST_CONDITIONS:
         raise InputError(f"{column!r} has {len(levels)} values. Choose a column with 2 to {MOST_CONDITIONS}.")
-    usual = [level for name in CONTROL_NAMES for level in levels if level.casefold() == name]
-    base = (usual or levels)[0] if baseline is None else str(baseline)
+    base = usual_baseline(levels) if baseline is None else str(baseline)
     if base not in levels:
         raise unknown("baseline", base, levels)
     paired = [level for level in levels if level != base and any({base, level} <= set(each) for each in met.values())]

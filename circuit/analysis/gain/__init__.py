@@ -4,13 +4,15 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtr, stdtrit
+from scipy.special import stdtrit
 
+from circuit.analysis.ensemble import weakest, widest
 from circuit.analysis.gain.design import FEWEST_TARGETS, GainDesign, gain_design, standings
 from circuit.analysis.gain.levels import SIGNS, gain_signs
 from circuit.analysis.nulls import ALPHA
 from circuit.analysis.ols import basis, residual, shared_trials
 from circuit.analysis.ridge import contiguous_blocks
+from circuit.analysis.subjects import subject_error
 from circuit.analysis.timecourse import informative
 from circuit.analysis.windows import Window, has_times
 from circuit.recording.recording import Recording
@@ -116,13 +118,15 @@ def _jackknife(
     return without, shares, max(np.trace(inverse[0]), np.square(shares - shares.mean(axis=0)).sum())
 
 
-def gain_test(slopes: Iterable[pd.DataFrame]) -> pd.DataFrame:
+def gain_test(slopes: Iterable[pd.DataFrame], subjects: Sequence[object] = ()) -> pd.DataFrame:
     """Test, in each area, whether the slope of firing on Q falls as MV rises.
 
     Parameters
     ----------
     slopes
         The result of `gain_slopes` for each session.
+    subjects
+        Whose each session is. With three or more, the result must also hold across them.
 
     Returns
     -------
@@ -134,7 +138,11 @@ def gain_test(slopes: Iterable[pd.DataFrame]) -> pd.DataFrame:
         the largest of all. `outcome` is "gain falls with MV", "slope falls, gain not shown", "no fall shown", or the
         reason why there is no test, in which case the numbers are NaN. The table is empty if no session is long enough.
     """
-    tables = [table.assign(session=index) for index, table in enumerate(slopes) if len(table)]
+    tables = [
+        table.assign(recording=index, subject=subjects[index] if subjects else index)
+        for index, table in enumerate(slopes)
+        if len(table)
+    ]
     numbers = [name + end for end in ("", "_fixed", "_ignored") for name in ("change", "low", "high", "p")]
     numbers += [f"p_{name}" for name in (*SIGNS, "gain")]
     rows = [{"area": area} | _first_test(table) for area, table in pd.concat(tables).groupby("area")] if tables else []
@@ -143,7 +151,7 @@ def gain_test(slopes: Iterable[pd.DataFrame]) -> pd.DataFrame:
 
 def _first_test(table: pd.DataFrame) -> dict:
     """Counts that came with no times count as each session's first window."""
-    rank = table.groupby("session")["window"].transform(lambda names: pd.factorize(names)[0])
+    rank = table.groupby("recording")["window"].transform(lambda names: pd.factorize(names)[0])
     for _, rows in table.groupby(rank.to_numpy()):
         if (result := _test(rows) | {"window": ", ".join(rows["window"].unique())})["outcome"] != NO_SIGNAL:
             break
@@ -151,18 +159,22 @@ def _first_test(table: pd.DataFrame) -> dict:
 
 
 def _test(table: pd.DataFrame) -> dict:
-    unit, block = (table.groupby(["session", name]).ngroup().to_numpy() for name in ("unit", "block"))
-    result = {"units": unit.max() + 1, "sessions": table["session"].nunique()}
+    unit, block = (table.groupby(["recording", name]).ngroup().to_numpy() for name in ("unit", "block"))
+    result = {"units": unit.max() + 1, "sessions": table["recording"].nunique()}
     freedom, slope = min(unit.max(), block.max()), table["slope"].to_numpy()
     if freedom < 4:
         return result | {"outcome": "fewer than 5 units or blocks"}
     if slope.sum() <= stdtrit(block.max(), 0.975) * np.sqrt(2 * _variance(slope, block)):  # 2: a product with itself
         return result | {"outcome": NO_SIGNAL}
+
+    def estimate(values: np.ndarray, scale: np.ndarray) -> tuple[float, list[tuple[float, float]]]:
+        share, error = _share(values, scale, unit, block)
+        return share, [(error, freedom), subject_error(values, scale, table)]
+
     tests = {}
     for name in CHOICE:
-        change, error = _share(table[name].to_numpy(), slope, unit, block)
-        reach = stdtrit(freedom, 0.975) * error
-        p = stdtr(freedom, change / error)
+        change, errors = estimate(table[name].to_numpy(), slope)
+        reach, p = widest(errors), weakest(-change, errors)
         tests[name] = {"change": change, "low": change - reach, "high": change + reach, "p": p}
     result |= {f"{key}_{name}": value for name, test in tests.items() for key, value in test.items()}
     result |= max(tests.values(), key=lambda test: test["p"])
@@ -171,8 +183,7 @@ def _test(table: pd.DataFrame) -> dict:
     tuning = table["tuning"].to_numpy()
     counted = tuning * tuning.sum() > 0
     for name in SIGNS:
-        size, error = _share(table[name].to_numpy() * counted, np.abs(tuning) * counted, unit, block)
-        result[f"p_{name}"] = stdtr(freedom, -size / error)
+        result[f"p_{name}"] = weakest(*estimate(table[name].to_numpy() * counted, np.abs(tuning) * counted))
     result["p_gain"] = max(result["p"], *(result[f"p_{name}"] for name in SIGNS))
     outcome = FALLS if result["p_gain"] <= ALPHA else SLOPE_ONLY if result["p"] <= ALPHA else "no fall shown"
     return result | {"outcome": outcome}

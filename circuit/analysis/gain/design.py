@@ -31,7 +31,7 @@ class GainDesign(NamedTuple):
     choice: np.ndarray
 
 
-class _Known(NamedTuple):
+class Known(NamedTuple):
     """What the animal knew at each choice. The first four are trials by targets."""
 
     chosen: np.ndarray
@@ -42,7 +42,7 @@ class _Known(NamedTuple):
     usable: np.ndarray  # a choice was made, and the problem has had no lapse
 
 
-def _known(trials: pd.DataFrame, targets: int) -> _Known:
+def known(trials: pd.DataFrame, targets: int) -> Known:
     choice, problem = trials["choice"].to_numpy(), trials["problem"].to_numpy()
     run = np.cumsum(np.append(False, problem[1:] != problem[:-1]))
     chosen = choice[:, None] == np.arange(targets)
@@ -54,12 +54,12 @@ def _known(trials: pd.DataFrame, targets: int) -> _Known:
         axis=1
     )  # where reward is uncertain, the found target may have failed
     previous = np.roll(rewards[np.flatnonzero(np.diff(run, append=-1))] > 0, 1, axis=0)[run] & (run > 0)[:, None]
-    return _Known(chosen, failures > 0, rewards, previous, failures.sum(axis=1), usable)
+    return Known(chosen, failures > 0, rewards, previous, failures.sum(axis=1), usable)
 
 
 def standings(trials: pd.DataFrame, targets: int) -> np.ndarray:
     """`STANDINGS` by targets by trials. In search, the last problem's target has none: the animal may avoid it."""
-    _, failed, rewards, previous_target, errors, usable = _known(trials, targets)
+    _, failed, rewards, previous_target, errors, usable = known(trials, targets)
     searching = ~rewards.any(axis=1, keepdims=True) & ~previous_target
     after = [searching & (errors == count)[:, None] for count in (0, *ERRORS)]
     return (
@@ -69,7 +69,7 @@ def standings(trials: pd.DataFrame, targets: int) -> np.ndarray:
 
 def gain_design(trials: pd.DataFrame, mv: np.ndarray, targets: int) -> GainDesign:
     """The trials that follow one or two search errors, up to a problem's first lapse, and their regressors."""
-    chosen, failed, rewards, previous_target, errors, usable = _known(trials, targets)
+    chosen, failed, rewards, previous_target, errors, usable = known(trials, targets)
     found, repetition = rewards > 0, rewards.sum(axis=1) > 0
     rows = np.flatnonzero(np.isin(errors, ERRORS) & usable & np.isfinite(mv))
     by_errors = [(errors == count)[:, None] for count in ERRORS]

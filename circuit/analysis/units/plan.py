@@ -39,6 +39,8 @@ class UnitPlan:
     power_tests, area, area_is_fixed
         The findings whose power `power` estimates, by their names there, the area that it records, and whether they
         speak of that area alone.
+    signer
+        What gives the marks by which `power` tells a circuit's mechanisms apart, if the task has any.
     examples
         The variables for which the report shows a unit, with the window in which to look first. By default, any.
     """
@@ -47,6 +49,7 @@ class UnitPlan:
     power_tests: ClassVar[Mapping[str, type[Finding]]] = {}
     area: ClassVar[str] = "ACC"
     area_is_fixed: ClassVar[bool] = False
+    signer: ClassVar[Callable | None] = None
     examples: ClassVar[Mapping[str, str]] = {}
 
     def check(self, model: Model) -> None:

@@ -9,13 +9,16 @@ import numpy as np
 import pandas as pd
 
 from circuit.analysis import areas
+from circuit.analysis.behaviour.conditions import MOST_CONDITIONS
 from circuit.analysis.finding import Finding, HasFindings
 from circuit.analysis.subsets import some_units
 from circuit.analysis.units.coding import Coding, unit_coding
 from circuit.analysis.units.plan import UnitPlan
 from circuit.analysis.units.sessions import UnitSession
+from circuit.errors import InputError
 from circuit.forks import FEWEST_TO_SHARE, forked_map, keep
 from circuit.progress import progress_bar
+from circuit.recording.names import one_spelling
 from circuit.references import name_of
 
 
@@ -33,6 +36,10 @@ class UnitStudy(HasFindings):
         Whether to show progress. By default, only long work shows it.
     usual, analyses
         The findings of the task, and further ones.
+    by
+        The trial column that sorts the sessions into groups to compare.
+    own_measures
+        The user's functions of a recording.
     """
 
     sessions: Sequence[UnitSession]
@@ -40,6 +47,8 @@ class UnitStudy(HasFindings):
     progress: bool | None = None
     usual: Sequence[type[Finding]] = ()
     analyses: Sequence[type[Finding]] = ()
+    by: str | None = None
+    own_measures: Sequence[Callable] = ()
 
     def __repr__(self) -> str:
         units = sum(len(session.units) for session in self.sessions)
@@ -92,6 +101,30 @@ class UnitStudy(HasFindings):
             fitted = session.fit.task.summarise(session.fit.trials) | session.fit.summary if session.fit else {}
             rows.append(names | {"units": len(session.units)} | session.trial_counts | fitted)
         return pd.DataFrame(rows)
+
+    @cached_property
+    def measures(self) -> pd.DataFrame:
+        """A row per session: its behaviour, rates, variability, shares of coding units, selectivity and gain."""
+        from circuit.analysis.measures import measure_session
+
+        found = forked_map(lambda session: measure_session(session, self.own_measures), self.sessions)
+        return self.trials[["recording", "subject", "session"]].join(pd.DataFrame(found))
+
+    @cached_property
+    def groups(self) -> list[str]:
+        """Each session's value of `by`."""
+        found = []
+        for recording in (session.recording for session in self.sessions):
+            values = recording.trials[recording.require(str(self.by))[0]].dropna().unique()
+            if len(values) != 1:
+                raise InputError(
+                    f"{self.by} has {len(values)} values in {recording.name}, but whole sessions are compared. "
+                    "Name a column with one value in each session, or use it as a regressor."
+                )
+            found.append(str(values[0]))
+        if not 2 <= (count := len({*(found := one_spelling(found))})) <= MOST_CONDITIONS:
+            raise InputError(f"{self.by} has {count} value(s). Name a column with 2 to {MOST_CONDITIONS}.")
+        return found
 
     def of_units(self, units: np.ndarray) -> Self:
         """The same analysis of the units at these positions, in a study of one session."""

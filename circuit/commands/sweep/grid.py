@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from itertools import product
 from typing import Annotated, Any
 
-from pydantic import Field, StrictInt
+from pydantic import Field, StrictBool, StrictInt
 
+from circuit.analysis.measures import find_measures
 from circuit.commands.sweep.options import AnalyzeOptions, FitOptions
 from circuit.commands.sweep.runs import SweepRun, software
 from circuit.errors import InputError, unknown
@@ -27,6 +28,8 @@ class SweepFile(Parameters):
     seeds: list[Annotated[StrictInt, *Config.model_fields["seed"].metadata]] | None = None
     grid: dict[str, Any] = Field(default_factory=dict)
     conditions: dict[str, dict[str, Any]] = Field(default_factory=dict)
+    measures: Any = ()
+    coding: StrictBool = True
     fit: FitOptions | None = None
     analyze: AnalyzeOptions | None = None
 
@@ -56,7 +59,7 @@ def expand(values: Mapping[str, Any]) -> list[tuple[dict[str, Any], SweepRun]]:
         }
         for name, listed in lists.items()
     ]
-    release, runs = software(), []
+    release, measures, runs = software(), find_measures(layout.measures), []
     for point, config in zip(product(*lists.values()), vary(shared, axes), strict=True):
         place = {name: _shown(value) for name, value in zip(lists, point, strict=True)}
         try:
@@ -64,10 +67,15 @@ def expand(values: Mapping[str, Any]) -> list[tuple[dict[str, Any], SweepRun]]:
         except InputError as error:
             raise InputError(f"With {describe(place)}: {error}" if place else str(error)) from None
         plain = without_idle(config)  # so that points with the same model share one run
-        code = fingerprint(*plain.code, fit, analyze)
+        code = fingerprint(*plain.code, fit, analyze, measures)
         for seed in count_seeds(seeds, shared, config.seed):
             runs.append(
-                (place | {"seed": seed}, SweepRun(plain.model_copy(update={"seed": seed}), fit, analyze, release, code))
+                (
+                    place | {"seed": seed},
+                    SweepRun(
+                        plain.model_copy(update={"seed": seed}), fit, analyze, release, code, measures, layout.coding
+                    ),
+                )
             )
     return runs
 
@@ -89,8 +97,8 @@ def _split(values: Mapping[str, Any]) -> tuple[SweepFile, Settings, int | list[i
     for name, value in values.items():
         if isinstance(value, Mapping) and name not in tables:
             raise unknown("table", name, tables)
-    own = {name: value for name, value in values.items() if name in SweepFile.model_fields and value is not False}
-    own |= {name: {} for name in ("fit", "analyze") if own.get(name) is True}
+    own = {name: value for name, value in values.items() if name in SweepFile.model_fields}
+    own |= {name: {} if own[name] else None for name in ("fit", "analyze") if isinstance(own.get(name), bool)}
     count = own.pop("seeds") if type(own.get("seeds")) is int else 1
     layout = SweepFile.parse(own)
     shared = Settings.read(config={name: values[name] for name in values if name not in SweepFile.model_fields})

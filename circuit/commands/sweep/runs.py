@@ -3,12 +3,14 @@
 import json
 import threading
 import time
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 from hashlib import sha256
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from types import FunctionType
+from typing import TYPE_CHECKING, Any
 
 from circuit.errors import CircuitError, InputError
 from circuit.network.biophysical.fitted import fitted_values
@@ -18,8 +20,10 @@ from circuit.ownership import SWEEP, listed
 from circuit.references import name_of
 from circuit.simulation.config import Config
 
+if TYPE_CHECKING:
+    from circuit.recording.recording import Recording
+
 RECORD = "run.json"
-RECORDING = "recording.nwb"
 _ONE_AT_A_TIME = threading.Lock()  # a Dask worker may have several threads, in which HDF5 and matplotlib are not safe
 
 
@@ -31,7 +35,9 @@ class SweepRun:
     fit: dict[str, Any] | None
     analyze: dict[str, Any] | None
     software: str
-    own_code: str  # a fingerprint of the user's task, agent, circuit and analyses
+    own_code: str  # a fingerprint of the user's task, agent, circuit, analyses and measures
+    measures: Sequence[Callable] = ()
+    coding: bool = True
 
     @property
     def record(self) -> dict[str, Any]:
@@ -39,22 +45,31 @@ class SweepRun:
         plain = {each.name: getattr(self, each.name) for each in fields(self)} | {
             "config": self.config.model_dump(mode="json")
         }
-        return json.loads(json.dumps(plain, default=lambda each: getattr(each, "name", None) or name_of(each)))
+        return json.loads(json.dumps(plain, default=_name))
 
     @cached_property
     def name(self) -> str:
         return f"run-{_digest(self.record)}"
 
+    @property
+    def file(self) -> str:
+        return "recording.nwb"
+
+    def simulate(self) -> "Recording":
+        from circuit.commands.simulate import simulate
+
+        return simulate(config=self.config, progress=False)
+
     def perform(self, folder: Path) -> None:
         """Simulate, analyse if asked, and write the folder."""
-        from circuit.commands.simulate import simulate
+        from circuit.analysis.measures import measure
 
         if self.software != software():
             raise CircuitError(f"The worker has {software()}, and the sweep {self.software}. Install the same on both.")
-        start, recording = time.perf_counter(), simulate(config=self.config, progress=False)
+        start, recording = time.perf_counter(), self.simulate()
         with _ONE_AT_A_TIME, atomic_folder(folder, kind=SWEEP) as temporary:
-            recording.save(temporary / RECORDING)
-            results: dict[str, Any] = self.config.protocol.summarise(recording.trials)
+            recording.save(temporary / self.file)
+            results: dict[str, Any] = measure(recording, own=self.measures, coding=self.coding, fit=False)
             if self.fit is not None:
                 from circuit.commands.fit import fit
 
@@ -81,12 +96,12 @@ def finished(folder: Path) -> dict[str, Any] | None:
         return None
 
 
-def make_room(folder: Path) -> str | None:
+def make_room(folder: Path, recording: str) -> str | None:
     """Ready the folder of a run that is to be done. Returns why it cannot be, or None."""
     try:
-        if RECORDING in listed(folder) and _ruined(folder / RECORDING):
-            (folder / RECORDING).unlink()
-        check_writable(folder, folder=True, writes=[RECORD, RECORDING], kind=SWEEP)
+        if recording in listed(folder) and _ruined(folder / recording):
+            (folder / recording).unlink()
+        check_writable(folder, folder=True, writes=[RECORD, recording], kind=SWEEP)
     except InputError as error:
         return str(error)
     return None
@@ -105,6 +120,10 @@ def _ruined(recording: Path) -> bool:
 
 def software() -> str:
     return f"circuit {version('circuit')} with calibration {_digest([calibration(), fitted_values()])}"
+
+
+def _name(thing: Any) -> str:
+    return thing.__name__ if isinstance(thing, FunctionType) else getattr(thing, "name", None) or name_of(thing)
 
 
 def _digest(value: object) -> str:

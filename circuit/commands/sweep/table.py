@@ -2,32 +2,23 @@
 
 import csv
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from circuit.commands.sweep.runs import finished
-from circuit.outputs import atomic_folder, check_writable, write_table
+from circuit.outputs import check_writable
 from circuit.ownership import SWEEP, Entry, listed, stamp_of, write_list
 
 TABLE = "runs.csv"
 LOCK = ".sweep.lock"
 
 
-def check_folder(out: Path) -> None:
+def check_folder(out: Path, writes: Sequence[str]) -> None:
     """Refuse a folder that cannot be written, or whose runs.csv is not a sweep's own."""
     if TABLE not in (entries := listed(out)) and _agrees_with_runs(out):  # the first release did not list it
         write_list(out, entries | {TABLE: Entry(stamp_of(out / TABLE), SWEEP)})
-    check_writable(out, folder=True, writes=[TABLE, LOCK], kind=SWEEP)
-
-
-def write_runs(out: Path, rows: list[dict[str, Any]]) -> pd.DataFrame:
-    table = pd.DataFrame(rows)
-    table["error"] = table.pop("error")
-    with atomic_folder(out, kind=SWEEP) as new:
-        write_table(table, new / TABLE)
-    return table
+    check_writable(out, folder=True, writes=[TABLE, LOCK, *writes], kind=SWEEP)
 
 
 def row(folder: Path, place: dict[str, Any], error: str | None) -> dict[str, Any]:

@@ -24,12 +24,18 @@ DENDRITIC_WEIGHT = 0.01 * nS
 
 @dataclass
 class CellPool(NamedPool):
-    """`base` and `span` describe its firing, for the calibration and for clamps. They set nothing in its cells."""
+    """`base` and `span` describe its firing, for the calibration and for clamps. They set nothing in its cells.
+
+    `own` has a value for each cell of the variables in which the cells differ from their `kind`. `truth` has more
+    columns for the units table.
+    """
 
     kind: CellType = PYRAMIDAL
     tonic: float = 11 * nS  # the steady excitation that stands for the rest of the brain
     cue_current: float = 0.0  # into a sensory pool, while its cue is shown
     learning: Learning = field(default_factory=Learning)
+    own: dict[str, np.ndarray] = field(default_factory=dict, repr=False)
+    truth: dict[str, np.ndarray] = field(default_factory=dict, repr=False)
 
 
 @dataclass
@@ -44,6 +50,10 @@ class Connection:
         A plastic synapse's first weight and its highest, as multiples of its share of `weight`.
     threshold
         The sources' rate in Hz at which calcium at a dendritic `site` reaches its threshold.
+    gains
+        Each target cell's multiple of `weight`. A cell with 0 gets no synapses.
+    spans
+        Each target cell's shortest delay and its longest, in place of `delay`.
     """
 
     sources: list[int]
@@ -56,6 +66,8 @@ class Connection:
     most: float = 1.0
     site: Site = "tag"
     threshold: float = 1.0
+    gains: np.ndarray | None = field(default=None, repr=False)
+    spans: np.ndarray | None = field(default=None, repr=False)
 
 
 @dataclass
@@ -82,6 +94,8 @@ class Anatomy(PoolSet[CellPool]):
         inputs: int,
         weight: float,
         delay: tuple[float, float] | None = None,
+        gains: np.ndarray | None = None,
+        spans: np.ndarray | None = None,
         **rule: Any,
     ) -> None:
         """Give each target cell `inputs` synapses from the cells of all the sources."""
@@ -97,7 +111,12 @@ class Anatomy(PoolSet[CellPool]):
         for target in targets:
             near = all(self.pools[source].area == self.pools[target].area for source in sources)
             reach = delay or (LOCAL if near else DISTANT)
-            self.connections.append(Connection(list(sources), target, inputs, weight, reach, **rule))
+            if any(len(each) != self.pools[target].cells for each in (gains, spans) if each is not None):
+                raise InputError(f"gains and spans need a row for each of {self.pools[target].cells} target cells.")
+            reach = reach if spans is None else (spans.min(), spans.max())
+            self.connections.append(
+                Connection(list(sources), target, inputs, weight, reach, gains=gains, spans=spans, **rule)
+            )
 
     def connect_each(
         self, sources: Sequence[int], targets: Sequence[int], inputs: int, weight: float, **rule: Any
@@ -106,9 +125,20 @@ class Anatomy(PoolSet[CellPool]):
         for source, target in zip(sources, targets, strict=True):
             self.connect([source], [target], inputs, weight, **rule)
 
-    def remember(self, target: int, inputs: int, weight: float, start: float, most: float, column: str) -> None:
+    def remember(
+        self,
+        target: int,
+        inputs: int,
+        weight: float,
+        start: float,
+        most: float,
+        column: str,
+        gains: np.ndarray | None = None,
+    ) -> None:
         """Give a pool plastic synapses from the context cells. The trials' `column` logs their mean weight."""
-        self.connect([self.cue("context")], [target], inputs, weight, kind="plastic", start=start, most=most)
+        self.connect(
+            [self.cue("context")], [target], inputs, weight, gains=gains, kind="plastic", start=start, most=most
+        )
         self.truth[column] = target
 
     def signal(self, source: int, targets: Sequence[int], site: Site, inputs: int, threshold: float) -> None:
@@ -119,7 +149,11 @@ class Anatomy(PoolSet[CellPool]):
 
     @property
     def synapses(self) -> int:
-        return sum(each.inputs * self.pools[each.target].cells for each in self.connections)
+        return sum(map(self.synapses_of, self.connections))
+
+    def synapses_of(self, connection: Connection) -> int:
+        cells = self.pools[connection.target].cells if connection.gains is None else np.count_nonzero(connection.gains)
+        return connection.inputs * int(cells)
 
     @property
     def cell_table(self) -> pd.DataFrame:
@@ -174,9 +208,9 @@ class Anatomy(PoolSet[CellPool]):
         for place, (each, source) in enumerate(routes):
             weight, drives = -each.weight if each.kind == "inhibitory" else each.weight, each.kind != "dendritic"
             found.append(Pathway(source, each.target, weight, "routes.scaling", place, len(routes), drives))
+        sources = self.releasing("dopamine")
         for target in range(len(self.pools)):
             if self.has_receptor(target, "D1") or self.has_receptor(target, "D2"):
-                sources = self.releasing("dopamine")
                 found += [Pathway(each, target, 1, "rig.exposure", target, len(self.pools), False) for each in sources]
         return found
 

@@ -1,7 +1,6 @@
 """The conductance-based integrate-and-fire cell, and its types. docs/biophysical.md gives each number's source."""
 
 from dataclasses import dataclass, replace
-from math import exp, expm1, sqrt
 from typing import Any, Literal, Self
 
 from circuit.network.biophysical.units import mV, nF, nS, pA
@@ -9,10 +8,10 @@ from circuit.network.biophysical.units import mV, nF, nS, pA
 Transmitter = Literal["glutamate", "GABA", "dopamine"]
 
 SLOW_STEP = 0.01  # s between updates of dopamine's receptors, the dendrites and the steady conductances
-WANDER_STEP = 0.1  # s between updates of the wandering currents
+WANDER_STEP = 0.05  # s between updates of the wandering currents
 REFRACTORY = 0.002  # s
-BURST_RESET = -50.5 * mV
-WANDERING = {"I_flicker": (0.6, 25 * pA), "I_drift": (40.0, 10 * pA)}  # each one's time in s, and standard deviation
+THRESHOLD_POTENTIAL = -50 * mV
+DRIFT_TIME = 40.0  # s
 AMPA_TIME, GABA_TIME = 0.005, 0.01  # s
 
 # Each dt/2 turns Euler's method into the trapezoidal rule. That is stable at any conductance, and without it
@@ -31,7 +30,7 @@ MEMBRANE = f"""
     dg_nmda/dt = (g_ampa*(1 - g_nmda/(12*nS)) - g_nmda)/(100*ms) : siemens  # slower receptors, which saturate
     dg_gaba/dt = -g_gaba/({GABA_TIME}*second + dt/2) : siemens
     dg_adaptation/dt = -g_adaptation/(100*ms) : siemens
-    dI_noise/dt = (noise*sqrt(2*5*ms)*xi - I_noise)/(5*ms + dt/2) : amp
+    dI_noise/dt = (noise*sqrt(2*2*ms)*xi - I_noise)/(2*ms + dt/2) : amp
 
     g_steady : siemens  # the sum of the conductances that change slowly
     I_steady : amp  # their current at 0 mV, and any that is injected
@@ -39,7 +38,7 @@ MEMBRANE = f"""
     nmda : 1
     gaba : 1
     """
-THRESHOLD = "v > -50*mV"
+THRESHOLD = f"v > {THRESHOLD_POTENTIAL / mV:g}*mV"
 RESET = "v = v_reset\ng_adaptation += adaptation"
 
 TRAITS = """
@@ -48,7 +47,9 @@ TRAITS = """
     v_reset : volt
     adaptation : siemens
     noise : amp
-    wander : 1
+    flicker : amp
+    flicker_time : second
+    drift : amp
     nmda_ratio : 1
     tonic_excitation : siemens
     tonic_inhibition : siemens
@@ -70,9 +71,10 @@ STEADY = """
     I_steady = -70*mV*g_leak - 80*mV*g_chloride - 90*mV*g_potassium + I_injected + I_flicker + I_drift
     """
 WANDER = "\n".join(
-    f"{name} = {exp(-WANDER_STEP / time):.8f}*{name}"
-    f" + {sqrt(-expm1(-2 * WANDER_STEP / time)) * size / pA:.6f}*pA*wander*randn()"
-    for name, (time, size) in WANDERING.items()
+    f"I_{name} = exp(-dt/{time})*I_{name} + sqrt(1 - exp(-2*dt/{time}))*{name}*randn()".replace(
+        "dt", f"{WANDER_STEP}*second"
+    )
+    for name, time in {"flicker": "flicker_time", "drift": f"({DRIFT_TIME}*second)"}.items()
 )
 
 
@@ -86,10 +88,8 @@ class CellType:
         What every synapse of the cell releases.
     adaptation
         The potassium conductance that each spike opens.
-    bursters
-        The share of cells that reset to just under threshold, and so fire in bursts.
-    noise, wander
-        The standard deviation of a fast background current, and the size of two slow ones.
+    noise, flicker, drift
+        The standard deviations of three background currents. They last 2 ms, `flicker_time` and 40 s.
     spread
         The standard deviation between cells of their tonic excitation.
     nmda_ratio
@@ -107,9 +107,10 @@ class CellType:
     g_leak: float = 25 * nS
     v_reset: float = -55 * mV
     adaptation: float = 1.5 * nS
-    bursters: float = 0.2
-    noise: float = 220 * pA
-    wander: float = 1.0
+    noise: float = 300 * pA
+    flicker: float = 25 * pA
+    flicker_time: float = 0.6
+    drift: float = 10 * pA
     spread: float = 0.7 * nS
     tonic_inhibition: float = 10 * nS
     nmda_ratio: float = 3.0
@@ -123,5 +124,11 @@ class CellType:
 
 
 PYRAMIDAL = CellType()
-_PLAIN = PYRAMIDAL.but(C=0.2 * nF, g_leak=20 * nS, adaptation=0, bursters=0, d1_on_nmda=0, g_d2=0, nmda_ratio=1)
-INTERNEURON = _PLAIN.but(transmitter="GABA", v_reset=-60 * mV, noise=140 * pA, wander=0.5, spread=0.5 * nS)
+_PLAIN = PYRAMIDAL.but(C=0.2 * nF, g_leak=20 * nS, adaptation=0, d1_on_nmda=0, g_d2=0, nmda_ratio=1)
+INTERNEURON = _PLAIN.but(
+    transmitter="GABA", v_reset=-60 * mV, noise=185 * pA, flicker=12 * pA, drift=5 * pA, spread=0.5 * nS
+)
+# The type of the interneurons that get a `Variety`, which makes most of them smaller.
+LOCAL = INTERNEURON.but(
+    C=0.35 * nF, v_reset=-55 * mV, noise=230 * pA, adaptation=0.8 * nS, flicker=18 * pA, drift=7 * pA
+)

@@ -1,48 +1,47 @@
 """One animal's cells and synapses, drawn from an `Anatomy`.
 
 One calibration must suit every seed, and no option may be favoured by chance. So the pools of a population hold the
-same traits in another order, each cell has the same count and summed weight of inputs, and each source cell gives a
-pool as much as the next.
+same traits, each cell's count and summed weight of inputs are those of the plan, and each source cell gives a pool
+about as much as the next.
 """
 
 from collections import defaultdict
 from dataclasses import asdict
-from statistics import NormalDist
 
 import numpy as np
 import pandas as pd
 
 from circuit.network.biophysical.anatomy import Anatomy, CellPool, Connection
-from circuit.network.biophysical.cells import BURST_RESET, WANDERING
 from circuit.network.biophysical.plasticity import SITES
+from circuit.network.biophysical.variety import scores
 
 WEIGHT_SPREAD = 0.5  # standard deviation of the log of a cell's weights
-DELAY_GRAIN = 0.0005  # s
+DELAY_GRAIN, SPAN_GRAIN = 0.0005, 0.02  # s. Synapses that share a delay are delivered together, which is quicker
 _GOLDEN = (5**0.5 - 1) / 2  # its multiples spread evenly, so any share of a pool's cells spans its excitabilities
 
 
 def draw_cells(anatomy: Anatomy, rng: np.random.Generator) -> pd.DataFrame:
     """A row per cell, with its `pool`, its variables, and its `lot`: a share of silencing above 1 − lot reaches it."""
-    pools = [_pool(pool, rng) | {"pool": np.full(pool.cells, place)} for place, pool in enumerate(anatomy.pools)]
+    pools = [_pool(pool) | {"pool": np.full(pool.cells, place)} for place, pool in enumerate(anatomy.pools)]
     cells = pd.DataFrame({name: np.concatenate([pool[name] for pool in pools]) for name in pools[0]})
-    wandering = {name: cells["wander"] * rng.normal(0, size, len(cells)) for name, (_, size) in WANDERING.items()}
+    wandering = {f"I_{name}": rng.normal(0, cells[name]) for name in ("flicker", "drift")}
     return cells.assign(v=rng.uniform(-0.065, -0.055, len(cells)), **wandering)
 
 
-def _pool(pool: CellPool, rng: np.random.Generator) -> dict[str, np.ndarray]:
-    rank, kind = rng.permutation(pool.cells), pool.kind
+def _pool(pool: CellPool) -> dict[str, np.ndarray]:
     shared = {
-        name: value for name, value in (asdict(kind) | asdict(pool.learning)).items() if name not in _NOT_VARIABLES
+        name: np.full(pool.cells, float(value))
+        for name, value in (asdict(pool.kind) | asdict(pool.learning)).items()
+        if name not in _NOT_VARIABLES
     }
-    excitability = np.array([*map(NormalDist().inv_cdf, (rank + 0.5) / pool.cells)])
-    return {name: np.full(pool.cells, float(value)) for name, value in shared.items()} | {
-        "tonic_excitation": np.maximum(pool.tonic + kind.spread * excitability, 0),
-        "v_reset": np.where((rank + 0.5) * 2**0.5 % 1 < kind.bursters, BURST_RESET, kind.v_reset),
-        "lot": (np.argsort(np.argsort((rank + 0.5) * _GOLDEN % 1)) + 0.5) / pool.cells,
-    }
+    excitability = scores(pool.cells, "tonic")
+    tonic = pool.own.get("tonic_excitation", pool.tonic + pool.kind.spread * excitability)
+    spread_evenly = (np.argsort(np.argsort(excitability)) + 0.5) * _GOLDEN % 1
+    lot = (np.argsort(np.argsort(spread_evenly)) + 0.5) / pool.cells
+    return shared | pool.own | {"tonic_excitation": np.maximum(tonic, 0), "lot": lot}
 
 
-_NOT_VARIABLES = ("transmitter", "bursters", "spread")
+_NOT_VARIABLES = ("transmitter", "spread")
 
 
 def draw_synapses(anatomy: Anatomy, pool_of: np.ndarray, rng: np.random.Generator) -> dict[str, dict[str, np.ndarray]]:
@@ -70,6 +69,8 @@ def draw_synapses(anatomy: Anatomy, pool_of: np.ndarray, rng: np.random.Generato
 def _connection(
     each: Connection, sources: np.ndarray, targets: np.ndarray, rng: np.random.Generator
 ) -> dict[str, np.ndarray]:
+    reached = slice(None) if each.gains is None else each.gains > 0
+    targets = targets[reached]
     count = each.inputs * len(targets)
     rounds = rng.permuted(np.tile(np.arange(len(sources)), (-(-count // len(sources)), 1)), axis=1)
     place, target = rounds.ravel()[:count], np.repeat(targets, each.inputs)
@@ -78,13 +79,18 @@ def _connection(
     # With few synapses to a source, evening out their sum would leave them no spread.
     for cell in [source, target] * 2 if len(rounds) >= 10 else [target]:
         size *= np.bincount(cell)[cell] / np.bincount(cell, size)[cell]
-    shortest, longest = (max(round(delay / DELAY_GRAIN), 1) for delay in each.delay)
+    if each.gains is not None:
+        size *= np.repeat(each.gains[reached], each.inputs)
+    grain, ends = (
+        (DELAY_GRAIN, each.delay) if each.spans is None else (SPAN_GRAIN, each.spans[reached].repeat(each.inputs, 0).T)
+    )
+    shortest, longest = np.maximum(np.round(np.divide(ends, grain)).astype(int), 1)
     weight = each.weight * size
     synapses = {
         "i": source,
         "j": target,
         "w": weight,
-        "delay": DELAY_GRAIN * rng.integers(shortest, longest + 1, count),
+        "delay": grain * rng.integers(shortest, longest + 1, count),
     }
     if each.kind == "plastic":
         synapses |= {

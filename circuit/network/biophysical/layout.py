@@ -71,7 +71,10 @@ class CellLayout(Layout):
 
     def truth_of_cells(self) -> pd.DataFrame:
         transmitters = np.array([pool.kind.transmitter for pool in self.wiring.pools])
-        return pd.DataFrame({"true_transmitter": transmitters[self._pool]})
+        pools = [pd.DataFrame(pool.truth, range(pool.cells)) for pool in self.wiring.pools]
+        truth = pd.concat(pools, ignore_index=True).sort_index(axis="columns")
+        truth = truth.fillna(dict.fromkeys(truth.filter(like="input_"), 0)).add_prefix("true_")
+        return pd.DataFrame({"true_transmitter": transmitters[self._pool]}).join(truth)
 
     def taps(self, signals: Collection[str], chosen: pd.Series) -> list[Tapped]:
         anatomy, found = self.wiring, []

@@ -36,7 +36,7 @@ TREATMENT = "\n".join(
     [
         *(f"{variable}_post = {factor(name, '_pre')}" for name, variable in _FACTORS.items()),
         f"clamp_post = {switched('on_{k}*clamp_{k}_pre', ' + ')}",
-        f"g_silencing_post = int(lot >= {factor('awake', '_pre')})*C_post/(2*ms)",
+        f"g_silencing_post = int(lot >= {factor('awake', '_pre')})*10*g_leak_post",
         f"I_injected_post = cue_current_pre*{factor('shown', '_pre')}*({LIT.replace('cue_shift', 'cue_shift_pre')})"
         f" + {switched('on_{k}*current_{k}_pre', ' + ')}",
     ]

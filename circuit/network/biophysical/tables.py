@@ -7,7 +7,9 @@ from circuit.network.biophysical.units import ms, mV, nF, nS, pA
 
 _UNITS = {"nF": nF, "nS": nS, "mV": mV, "pA": pA}
 _CONDUCTANCES = ("tonic", "g_leak", "adaptation", "spread", "tonic_inhibition", "g_d1", "g_d2", "g_plateau")
-_SHOWN_IN = {"C": "nF", "v_reset": "mV", "noise": "pA"} | dict.fromkeys(_CONDUCTANCES, "nS")
+_SHOWN_IN = {"C": "nF", "v_reset": "mV", "noise": "pA", "flicker": "pA", "drift": "pA"} | dict.fromkeys(
+    _CONDUCTANCES, "nS"
+)
 
 
 def cell_table(anatomy: Anatomy) -> pd.DataFrame:
@@ -32,7 +34,7 @@ def connection_table(anatomy: Anatomy) -> pd.DataFrame:
                 "inputs": each.inputs,
                 "weight (nS)": each.weight / nS,
                 "delay (ms)": "–".join(f"{delay / ms:g}" for delay in each.delay),
-                "synapses": each.inputs * target.cells,
+                "synapses": anatomy.synapses_of(each),
             }
         )
     return pd.DataFrame(rows).groupby(list(rows[0])[:-1], sort=False, as_index=False).sum()

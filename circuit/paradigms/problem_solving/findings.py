@@ -1,5 +1,6 @@
 """The paper's claims about the units, and the tests that stand beside them."""
 
+import numpy as np
 import pandas as pd
 
 from circuit.analysis.decoding import decode
@@ -17,8 +18,11 @@ from circuit.paradigms.problem_solving.gain_verdict import gain_verdict
 from circuit.paradigms.problem_solving.plots import decoding, gain
 from circuit.paradigms.problem_solving.plots import prediction_mv as mv_plots
 from circuit.paradigms.problem_solving.plots import prediction_selectivity as selectivity_plots
-from circuit.paradigms.problem_solving.prediction_mv import MVPrediction, mv_prediction
+from circuit.paradigms.problem_solving.prediction_mv import MVPrediction, in_area, mv_prediction
 from circuit.paradigms.problem_solving.prediction_selectivity import (
+    ALL,
+    AREA,
+    VALUE,
     SelectivityPrediction,
     selectivity_prediction,
     unit_selectivity,
@@ -57,6 +61,11 @@ class SelectivityRise(Finding):
     def summary(self) -> dict[str, pd.DataFrame]:
         return {"selectivity": self.result.tests}
 
+    def measures(self) -> dict[str, float]:
+        means = self.result.of_area()["mean"]
+        names = {f"{AREA}_selectivity_index": ALL, f"{AREA}_value_units_selectivity_index": VALUE}
+        return {name: means.get(ensemble, np.nan) for name, ensemble in names.items()} if len(means) else {}
+
     def verdict(self) -> Verdict:
         return self.result.verdict
 
@@ -79,10 +88,13 @@ class Gain(Finding):
             for session in self.study.sessions
             if session.recording.counts is not None or has_times(session.recording, AROUND_STIMULUS)
         ]
-        return gain_test(forked_map(_slopes, usable))
+        return gain_test(forked_map(_slopes, usable), [session.units["subject"].iloc[0] for session in usable])
 
     def summary(self) -> dict[str, pd.DataFrame]:
         return self.tables()
+
+    def measures(self) -> dict[str, float]:
+        return {f"{AREA}_gain_change": change for change in self.result["change"][in_area(self.result, AREA)]}
 
     def verdict(self) -> Verdict:
         return gain_verdict(self.result)

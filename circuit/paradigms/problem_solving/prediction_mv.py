@@ -83,9 +83,9 @@ def mv_prediction(sessions: Sequence[UnitSession]) -> MVPrediction:
         none = pd.DataFrame(columns=["unit", "area", "p", "coefficient", "used", *events])
         return MVPrediction(none, pd.DataFrame(), sessions[0].measure)
     units = pd.concat([table for table, _ in parts], ignore_index=True)
-    used, names = units["used"].to_numpy(), units["recording"].to_numpy()
+    used = units["used"].to_numpy()
     tests = [
-        ensemble_test(units[event].to_numpy()[used], side_by_side([each[event] for _, each in parts]), names[used])
+        ensemble_test(units[event].to_numpy()[used], side_by_side([each[event] for _, each in parts]), units[used])
         for event in events
     ]
     table = pd.DataFrame(tests, pd.Index(events, name="event")).drop(columns="expected").reset_index()

@@ -106,7 +106,7 @@ def selectivity_prediction(sessions: Sequence[UnitSelectivity], measure: str) ->
         exist = {ALL: True, VALUE: _value_units_exist(units[sets[ALL]], value_noise[:, sets[ALL]])}
         for ensemble, members in sets.items():
             index = units["index"].to_numpy()[members]
-            test = ensemble_test(index, draws[:, members], units["recording"].to_numpy()[members])
+            test = ensemble_test(index, draws[:, members], units[members])
             row = {"area": area, "ensemble": ensemble, **test._asdict(), **_papers_tests(index)}
             rows.append(row | {"p": test.p if exist[ensemble] else np.nan, "above_chance": exist[ensemble]})
     return SelectivityPrediction(units[[*COLUMNS, *units.columns.drop(COLUMNS)]], pd.DataFrame(rows), measure)

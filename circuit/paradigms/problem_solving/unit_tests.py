@@ -20,12 +20,14 @@ from circuit.paradigms.problem_solving.designs import controlled_design, paper_d
 from circuit.paradigms.problem_solving.labels import labels
 from circuit.paradigms.problem_solving.prediction_selectivity import AREA
 from circuit.paradigms.problem_solving.regressor_fit import GAIN, PUBLISHED, regressor_fit
+from circuit.paradigms.problem_solving.signature import signer
 
 
 class ProblemUnitTests(UnitPlan):
     power_tests = {"selectivity rise": findings.SelectivityRise, "gain modulation": findings.Gain}
     findings = (findings.MVSteps, findings.SelectivityRise, findings.Gain, findings.PaperCoding, findings.Decoding)
     area, area_is_fixed = AREA, True
+    signer = staticmethod(signer)
     examples = {"Q": PRE, "RPE": POST, "MV": PRE}
 
     def check(self, model: Model) -> None:

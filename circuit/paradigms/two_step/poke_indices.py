@@ -91,9 +91,8 @@ def unit_indices(sessions: Sequence[UnitSession]) -> UnitIndices:
     shares = pd.concat(dict(zip(INDICES, map(proportions, rows, draws), strict=True)), names=["variable"])
 
     difference, noise = map(np.hstack, zip(*sizes, strict=True))
-    recording = rows[0]["recording"].to_numpy()
     tests = [
-        {"area": area} | ensemble_test(difference[own], noise[:, own], recording[own])._asdict()
+        {"area": area} | ensemble_test(difference[own], noise[:, own], rows[0].iloc[own])._asdict()
         for area, own in rows[0].groupby("area").indices.items()
     ]
     return UnitIndices(units, shares.reset_index(0).reset_index(drop=True), pd.DataFrame(tests), sessions[0].measure)

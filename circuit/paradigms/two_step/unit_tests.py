@@ -37,6 +37,9 @@ class HistoryIndices(Finding):
     def summary(self) -> dict[str, pd.DataFrame]:
         return {"indices": self.result.tests}
 
+    def measures(self) -> dict[str, float]:
+        return {f"{row.area}_model_based_lead": row.mean - row.expected for row in self.result.tests.itertuples()}
+
     def verdict(self) -> Verdict:
         return self.result.verdict
 

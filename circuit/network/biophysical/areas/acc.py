@@ -9,7 +9,9 @@ from circuit.network.biophysical.cells import PYRAMIDAL
 from circuit.network.biophysical.fitted import Fitted
 from circuit.network.biophysical.plasticity import Learning
 from circuit.network.biophysical.units import nS, pA
+from circuit.network.biophysical.variety import uneven
 
+DEPTH_SPREAD = 0.85  # standard deviation of the log of value cells' depths of tuning
 TAG, CUE = 8.0, 20.0  # Hz of a cue's cells at which the slow tag, and a fast site, reach their thresholds
 
 
@@ -25,9 +27,11 @@ def add_values(anatomy: Anatomy, fitted: Fitted, model: MetaLearner) -> list[int
         fade=1 - (1 - model.forgetting) ** (1 / fitted["spikes in feedback"]),
     )
     tonic = fitted["ACC.value tonic"] * nS
-    values = anatomy.add("ACC", "value", [180] * anatomy.options, base=6, span=22, tonic=tonic, learning=learning)
+    values = anatomy.add("ACC", "value", [180] * anatomy.options, base=7, span=18, tonic=tonic, learning=learning)
+    weight, depths = fitted["context to value"] * nS, uneven(180, "depth", DEPTH_SPREAD)
     for target, (pool, touch, start) in enumerate(zip(values, anatomy.cues("touch"), model.q0, strict=True)):
-        anatomy.remember(pool, 25, fitted["context to value"] * nS, start, most=1.2, column=f"true_q_{target}")
+        anatomy.remember(pool, 25, weight, start, most=1.2, column=f"true_q_{target}", gains=depths)
+        anatomy.pools[pool].truth[f"input_q_{target}"] = 25 * weight * depths
         anatomy.signal(touch, [pool], "tag", inputs=10, threshold=TAG)
     anatomy.signal(anatomy.cue("feedback"), values, "fade", inputs=10, threshold=CUE)
     _reset_at_change(anatomy, model, values)
@@ -36,7 +40,7 @@ def add_values(anatomy: Anatomy, fitted: Fitted, model: MetaLearner) -> list[int
 
 def add_chosen_value(anatomy: Anatomy, fitted: Fitted, values: list[int]) -> list[int]:
     """Relay cells fire for a target's value, but only when its touch and the feedback join that input."""
-    relay = PYRAMIDAL.but(tonic_inhibition=90 * nS, g_plateau=22 * nS, nmda_ratio=1, noise=300 * pA, spread=1 * nS)
+    relay = PYRAMIDAL.but(tonic_inhibition=90 * nS, g_plateau=22 * nS, nmda_ratio=1, noise=400 * pA, spread=1 * nS)
     chosen = anatomy.add(
         "ACC", "chosen", [80] * anatomy.options, relay, base=0, span=55, tonic=fitted["ACC.chosen tonic"] * nS
     )
@@ -56,6 +60,7 @@ def add_mv(anatomy: Anatomy, fitted: Fitted, model: MetaLearner) -> list[int]:
     learning = Learning(raising=model.alpha_minus * fitted["raising"], lowering=-model.alpha_plus * fitted["lowering"])
     mv = anatomy.add("ACC", "mv", [240], base=0.5, span=34.5, tonic=fitted["ACC.mv tonic"] * nS, learning=learning)
     anatomy.remember(mv[0], 25, fitted["context to mv"] * nS, model.mv_reset, most=1.0, column="true_mv")
+    anatomy.pools[mv[0]].truth["input_mv"] = np.full(240, 25 * fitted["context to mv"] * nS)
     for touch in anatomy.cues("touch"):
         anatomy.signal(touch, mv, "tag", inputs=10, threshold=TAG)
     kind, tonic = PYRAMIDAL.but(g_d1=2.5 * nS), fitted["ACC.correct tonic"] * nS

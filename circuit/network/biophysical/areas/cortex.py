@@ -1,33 +1,48 @@
 """What both cortical areas have: cells that an electrode finds but the task does not need, and a local network."""
 
-import numpy as np
+from collections.abc import Mapping
 
 from circuit.network.biophysical.anatomy import Anatomy
-from circuit.network.biophysical.cells import INTERNEURON
-from circuit.network.biophysical.fitted import Fitted
+from circuit.network.biophysical.areas.responses import Signal, respond, share_noise
+from circuit.network.biophysical.cells import LOCAL
 from circuit.network.biophysical.units import nS
+from circuit.network.biophysical.variety import Variety, own_traits
 
-MIXED_POOLS = 8
-PYRAMIDAL_CELLS = 1840  # in an area, at the least
+MIXED, UNTUNED = 950, 450  # cells in an area
+INHIBITORY_SHARE = 0.2
+IN_EVERY_TRIAL = ("ready", "targets", "feedback")
 
 
-def add_background(anatomy: Anatomy, fitted: Fitted, area: str, interneurons: int) -> None:
+def add_background(anatomy: Anatomy, area: str) -> None:
     """Call it last, since it joins all the area's pyramidal cells."""
-    # Mixed cells each follow two of the area's pools. Which two is part of the plan, and so the same for every seed.
-    coding, rng = anatomy.releasing("glutamate", area), np.random.default_rng(0)
-    for pool in anatomy.add(area, "mixed", [30] * MIXED_POOLS, base=6, tonic=fitted[f"{area}.mixed tonic"] * nS):
-        for source in rng.choice(coding, 2, replace=False):
-            anatomy.connect([int(source)], [pool], inputs=25, weight=0.6 * nS)
+    anatomy.add(area, "mixed", [MIXED], base=13, tonic=14 * nS)
     # Untuned cells include those for the places of the screen that hold no target.
-    tuned = sum(anatomy.pools[pool].cells for pool in anatomy.releasing("glutamate", area))
-    untuned = max(PYRAMIDAL_CELLS - tuned, 200)
-    anatomy.add(area, "untuned", [untuned], base=8, tonic=fitted[f"{area}.untuned tonic"] * nS)
+    anatomy.add(area, "untuned", [UNTUNED + 260 * max(4 - anatomy.options, 0)], base=13, tonic=14 * nS)
 
     # Sparse recurrence, which is always on: pyramidal cells excite each other, and local interneurons hold them back.
-    pyramidal = anatomy.releasing("glutamate", area)
-    local = anatomy.add(area, "local", [interneurons], INTERNEURON, base=12, tonic=fitted[f"{area}.local tonic"] * nS)
-    inputs = 40 + 15 * max(4 - anatomy.options, 0)  # the cells that fewer options leave untuned keep their synapses
-    anatomy.connect(pyramidal, pyramidal, inputs=inputs, weight=12 / inputs * nS)
-    anatomy.connect(pyramidal, local, inputs=60, weight=0.5 * nS)
-    anatomy.connect(local, pyramidal, inputs=20, weight=1.0 * nS)
-    anatomy.connect(local, local, inputs=15, weight=1.0 * nS)
+    pyramidal, inhibitory = anatomy.releasing("glutamate", area), anatomy.releasing("GABA", area)
+    many, few = (sum(anatomy.pools[pool].cells for pool in pools) for pools in (pyramidal, inhibitory))
+    count = round(many * INHIBITORY_SHARE / (1 - INHIBITORY_SHARE)) - few
+    local = anatomy.add(area, "local", [count], LOCAL, base=14, tonic=11 * nS)
+    pyramidal = [
+        pool for pool in pyramidal if anatomy.pools[pool].population != "driving"
+    ]  # as like its twin as can be
+    anatomy.connect(pyramidal, pyramidal, inputs=24, weight=0.4 * nS)
+    anatomy.connect(pyramidal, local, inputs=30, weight=0.7 * nS)
+    anatomy.connect(local, pyramidal, inputs=16, weight=1.0 * nS)
+    anatomy.connect(local, local, inputs=10, weight=1.0 * nS)
+
+
+def make_lifelike(
+    anatomy: Anatomy, area: str, variety: Variety, signals: Mapping[str, Signal], shared: int, shared_weight: float
+) -> None:
+    """Give cells their own traits and inputs. The cells that teach and choose keep their plain ones."""
+    value, mixed, untuned, local, feedforward = (
+        anatomy.find(f"{area}.{name}") for name in ("value", "mixed", "untuned", "local", "feedforward")
+    )
+    for pool in (anatomy.pools[place] for place in value + mixed + untuned + local + feedforward):
+        pool.own = own_traits(variety, pool.kind, pool.tonic, pool.cells)
+    respond(anatomy, mixed + local, signals, variety)
+    respond(anatomy, value + untuned, {name: signals[name] for name in IN_EVERY_TRIAL}, variety)
+    # In ACC's value cells, shared noise would be an error in every expectation.
+    share_noise(anatomy, shared, mixed + untuned + local + value * (area != "ACC"), shared_weight)

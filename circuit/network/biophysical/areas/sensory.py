@@ -9,7 +9,7 @@ from circuit.tasks.task import Task
 
 # Small cells that are silent at rest, and fire steadily under their cue.
 SENSORY = INTERNEURON.but(
-    transmitter="glutamate", v_reset=-70 * mV, noise=100 * pA, wander=0, tonic_inhibition=0, spread=0
+    transmitter="glutamate", v_reset=-70 * mV, noise=130 * pA, flicker=0, drift=0, tonic_inhibition=0, spread=0
 )
 CUE_RATE, CONTEXT_RATE = 60.0, 25.0  # Hz
 # The context cells fire all through a session. They and the cues of feedback carry sizes, and so are more.

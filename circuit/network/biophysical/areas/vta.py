@@ -6,8 +6,8 @@ from circuit.network.biophysical.fitted import Fitted
 from circuit.network.biophysical.plasticity import RESTING_RATE
 from circuit.network.biophysical.units import ms, nS, pA
 
-GABA = INTERNEURON.but(wander=0)
-DOPAMINE = GABA.but(transmitter="dopamine", g_leak=10 * nS, noise=120 * pA, spread=0.3 * nS, g_d2=0.5 * nS)
+GABA = INTERNEURON.but(flicker=0, drift=0)
+DOPAMINE = GABA.but(transmitter="dopamine", g_leak=10 * nS, noise=160 * pA, spread=0.3 * nS, g_d2=0.5 * nS)
 # The cues come by a longer way than the model has cells for, and arrive with the expectation.
 CUE_DELAY = (10 * ms, 22 * ms)
 
