@@ -9,9 +9,9 @@ import pandas as pd
 import circuit
 from circuit.analysis.subsets import some_units
 from circuit.caches import own_cache
+from circuit.commands.parallel import simulate_each
 from circuit.jobs import run_jobs
 from circuit.own_code import fingerprint
-from circuit.commands.parallel import simulate_each
 from circuit.simulation.config import resolve
 
 BRISK = {"interval": 1.2, "delay": 0.5, "feedback": 1.0}  # the shortest trials that the task allows
@@ -51,15 +51,15 @@ def default_sessions():
 
 def strong_gain_sessions(mechanisms=STRONG_GAIN_SESSIONS):
     """For each mechanism, the files of its sessions. Each has its own wiring, and 1,000 DLPFC units."""
-    runs = [
-        (name, 100 * place + session)
-        for session in range(max(STRONG_GAIN_SESSIONS.values()))
-        for place, (name, count) in enumerate(STRONG_GAIN_SESSIONS.items(), 1)
-        if name in mechanisms and session < count
-    ]
-    shared = {"level": "biophysical", "preset": "strong-gain", "trials": 1500, "config": BRISK | {"units": 1000, "vta_units": 0}}
-    files = kept_sessions([resolve(seed=seed, set={"mechanism": name}, **shared) for name, seed in runs], ["DLPFC"])
-    return {name: [file for file, (own, _) in zip(files, runs, strict=True) if own == name] for name in mechanisms}
+    runs = [(name, session) for name in mechanisms for session in range(STRONG_GAIN_SESSIONS[name])]
+    files = dict(zip(runs, kept_sessions([_strong_gain(*run) for run in runs], ["DLPFC"]), strict=True))
+    return {name: [file for (own, _), file in files.items() if own == name] for name in mechanisms}
+
+
+def _strong_gain(mechanism, session):
+    seed = 100 * (1 + [*STRONG_GAIN_SESSIONS].index(mechanism)) + session
+    probe = BRISK | {"units": 1000, "vta_units": 0, "mechanism": mechanism}
+    return resolve(level="biophysical", trials=1500, seed=seed, preset="strong-gain", set=probe)
 
 
 def of_each(function, files):

@@ -6,11 +6,12 @@ from circuit.network.biophysical.fitted import fitted_values
 from experiments._results import write_results
 
 task, model, fitted = circuit.ProblemSolvingTask(), circuit.ValueModel(), fitted_values()
-anatomy = acc_vta_dlpfc(task, model, fitted)
+constants = circuit.AccVtaDlpfc()
+anatomy = acc_vta_dlpfc(task, model, fitted, constants)
 # A number is calibrated if it follows the fitted ones.
 doubled = {name: 2 * value for name, value in fitted.items() if isinstance(value, float)}
 doubled["value to choice per omega1"] = [2 * each for each in fitted["value to choice per omega1"]]
-moved = acc_vta_dlpfc(task, model, fitted | doubled).connection_table
+moved = acc_vta_dlpfc(task, model, fitted | doubled, constants).connection_table
 connections = anatomy.connection_table
 connections["weight is"] = (moved["weight (nS)"] != connections["weight (nS)"]).map(
     {True: "calibrated", False: "chosen"}

@@ -11,16 +11,18 @@ FEWEST_ALIKE = 3
 LEAST_COUNT = 0.5  # in the window, on average
 
 
-def noise(recording: Recording, window: Window, alike: pd.DataFrame | None = None) -> tuple[pd.DataFrame, pd.Series]:
-    """Counts less their mean in like trials, as trials by units, and each unit's mean count. Quiet units are left out.
+def noise(
+    recording: Recording, window: Window, alike: pd.DataFrame | None = None, least: float = LEAST_COUNT
+) -> tuple[pd.DataFrame, pd.Series]:
+    """Counts less their mean in like trials, as trials by units, and each unit's mean count.
 
     Trials are alike if they agree in every column of `alike`: by default, the choice, the one before it, and whether
-    that paid.
+    that paid. Units whose mean count is under `least` are left out.
     """
     trials, counts = recording.trials, pd.DataFrame(window.count(recording))
     if alike is None:
-        alike = trials[["choice"]].join(trials[["choice", "reward"]].shift(), rsuffix="_before")
-    counts = counts.loc[:, counts.mean() >= LEAST_COUNT]
+        alike = trials[["choice"]].join(trials[["choice", "reward"]].shift().add_suffix("_before"))
+    counts = counts.loc[:, counts.mean() >= least]
     kinds = counts.groupby(alike.groupby(list(alike)).ngroup().where(lambda kind: kind >= 0).to_numpy())
     sizes = kinds.transform("count")
     sizes = sizes.where(sizes >= FEWEST_ALIKE)

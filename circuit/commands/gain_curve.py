@@ -15,7 +15,7 @@ LEVELS = (0, 0.25, 0.5, 0.75, 1)
 
 
 def gain_curve(
-    config: Config, trials: int, levels: Sequence[float] = LEVELS, progress: bool | None = None
+    config: Config, trials: int, progress: bool | None = None
 ) -> pd.DataFrame:
     """For each `mv`: the `beta` of the choices, and the `slope` of DLPFC's value cells in Hz for each unit of Q."""
     task = QuickTrials(targets=config.protocol.options)
@@ -29,10 +29,10 @@ def gain_curve(
     }
     # Each target is a better one in half of the trials, so that the chance differences between pools cancel.
     orders = task.values, tuple(LOW + HIGH - value for value in task.values)
-    models = [config.model.but(**FROZEN, q0=values, clamp_mv=level) for level in levels for values in orders]
+    models = [config.model.but(**FROZEN, q0=values, clamp_mv=level) for level in LEVELS for values in orders]
     halves = simulate_each([config.parse(shared | {"model": model}) for model in models], _measure, progress)
     rows, differences = [], np.subtract(*orders)
-    for level, (choices, rates), (swapped, other_rates) in zip(levels, halves[::2], halves[1::2], strict=True):
+    for level, (choices, rates), (swapped, other_rates) in zip(LEVELS, halves[::2], halves[1::2], strict=True):
         values = np.repeat(orders, [len(choices), len(swapped)], axis=0)
         found = choice_gain(values, np.append(choices, swapped))._asdict()
         rows.append({"mv": level, **found, "slope": np.mean((rates - other_rates) / differences)})

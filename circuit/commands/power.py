@@ -98,7 +98,11 @@ def power(
     runs = [
         resolve(config=settings, seed=each, set=arm) for each, arm in zip(seeds, arms * sizes.sessions, strict=True)
     ]
-    cut = partial(signatures, signer=plan.signer) if rivals and plan.signer else partial(experiments, tests=own or plan.power_tests)
+    cut = (
+        partial(signatures, signer=plan.signer)
+        if rivals and plan.signer
+        else partial(experiments, tests=own or plan.power_tests)
+    )
     outcomes = simulate_each(runs, partial(_experiments, cut=cut, sizes=sizes, area=area), progress)
     if rivals:
         labelled = [

@@ -19,7 +19,7 @@ from circuit.network.pooled.plasticity import hold
 from circuit.network.pooled.wiring import Wiring
 from circuit.parameters import Idle
 
-OF_CELLS = ("step", "motor_delay", "mechanism", "noise_correlation")
+OF_CELLS = ("step", "motor_delay", "mechanism", "noise_correlation", "intention")
 STEPS = (0.0005, 0.00025, 0.0001, 0.00005)
 
 
@@ -30,7 +30,13 @@ class AccVtaDlpfc(Circuit):
     motor_delay: float = Field(0.25, ge=0, le=0.5, description="s from the biophysical circuit's decision to the touch")
     mechanism: Mechanism = Field("balanced", description=f"how MV acts on the cells: {', '.join(get_args(Mechanism))}")
     noise_correlation: float = Field(
-        0.02, ge=0, le=0.2, description="mean correlation of two biophysical cells' noise, within ACC or DLPFC"
+        0.02, ge=0, le=0.15, description="mean correlation of two biophysical cells' noise, within ACC or DLPFC"
+    )
+    intention: float = Field(
+        0.0,
+        ge=0,
+        le=5,
+        description="above 0, the choice is made in the delay, and drives its value cells as would this Q",
     )
 
     title = "ACC–VTA–DLPFC circuit"
@@ -47,6 +53,8 @@ class AccVtaDlpfc(Circuit):
         "forgetting": (0, 0.3),
         "floor": (0, 0.75),
     }
+    # It is fitted to the paper's selectivity index, so that index is no finding under it.
+    presets = {"fitted-to-monkeys": {"level": "biophysical", "intention": 2.0}}
     calibrated_as = "acc-vta-dlpfc"
 
     @field_validator("step")
@@ -74,7 +82,7 @@ class AccVtaDlpfc(Circuit):
         return wiring
 
     def anatomy(self, task: Any, model: Any) -> Anatomy:
-        return acc_vta_dlpfc(task, model, fitted_values(), self.mechanism, self.noise_correlation)
+        return acc_vta_dlpfc(task, model, fitted_values(), self)
 
     def ranges_at(self, level: str, model: Any) -> Mapping[str, tuple[float, float]]:
         if level != "biophysical":

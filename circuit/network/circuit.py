@@ -35,6 +35,8 @@ class Circuit(Parameters):
         The agents whose equations its synapses carry out.
     ranges
         The values of their parameters over which results/parameter_mapping shows that it does.
+    presets
+        Named sets of its constants. One may name the `level` that it needs.
     """
 
     wiring_seed: int | None = Field(None, ge=0, lt=2**32, description="draws the cells and synapses; by default, seed")
@@ -57,6 +59,7 @@ class Circuit(Parameters):
     usual_task: ClassVar[str] = "pst"
     follows: ClassVar[Sequence[type[Agent]]] = ()
     ranges: ClassVar[Mapping[str, tuple[float, float]]] = {}
+    presets: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
     calibrated_as: ClassVar[str] = "acc-vta-dlpfc"
 
     def wire(self, task: Any, model: Any, input_per_logit: float) -> Wiring:

@@ -112,7 +112,7 @@ def machine(
         "best = threshold",
         *(
             f"urge = signal_{k} + ({factor(f'scaling_{k}')} - 1)*(signal_{k} + tonic)\n"
-            f"ahead = int({lit[f'offer_{k}']} and urge > best)\n"
+            f"ahead = int({lit[f'offer_{k}']} and urge > best and reaction > earliest)\n"
             f"winner += ahead*({k} - winner)\nbest += ahead*(urge - best)"
             for k in range(options)
         ),
@@ -142,6 +142,7 @@ def machine(
         "choice = -1\nreaction = 0\nelapsed = 0\ntrial += 1\nreported = report(trial, trials)",
     ]
     counters = ["trial", "row", "trials", "elapsed", "ended", "screen", "retry", "choice", "reaction", "watching"]
+    counters.append("earliest")  # ticks before which no touch counts
     counters += [*(f"{name}_pool" for name in readings)]
     lists = declare([*per_trial, "choice", "reaction"], "integer") + declare(
         [*truth, *map(own, [*rules.lists, *rules.logged])]

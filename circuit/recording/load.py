@@ -75,7 +75,7 @@ def load_all(sources: Source | Iterable[Source], columns: ColumnMapping | None =
 
 def _or_its_sessions(source: Source) -> list[Source]:
     files = session_files(Path(source).expanduser()) if isinstance(source, str | os.PathLike) else None
-    return [*(files or [source])]
+    return [*files] if files else [source]
 
 
 def read(source: Source, rules: dict[str, TableRules]) -> Contents:

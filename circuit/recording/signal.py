@@ -47,7 +47,7 @@ class Signal:
             )
 
     def plot(self, start: float, stop: float, ax: "Axes | None" = None) -> "Axes":
-        """Every channel from `start` to `stop` seconds."""
+        """Up to 50 channels, from `start` to `stop` seconds."""
         from circuit.recording.signal_plots import plot_signal
 
         return plot_signal(self, (start, stop), ax=ax)

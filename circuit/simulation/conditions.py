@@ -66,8 +66,9 @@ def _check_preset_acts(config: Config, shared: Settings, changes: Settings) -> N
     """A condition that is named for a preset must get the whole of it, but for what it changes itself."""
     if "preset" not in (own := changes.values()):
         return
-    for name, value in preset_of(type(config.model), own["preset"]).items():
-        if name in shared.values() and name not in own and getattr(config.model, name) != value:
+    values = {"level": config.level, **dict(config.model), **dict(config.network)}
+    for name, value in preset_of(type(config.model), type(config.network), own["preset"]).items():
+        if name in shared.values() and name not in own and values[name] != value:
             raise InputError(
                 f"The shared {name} would override the preset's {value:g}. Set it only in the conditions that need it."
             )

@@ -77,6 +77,7 @@ class Config(Parameters):
     def check_runs(self) -> None:
         """Refuse what its level cannot simulate. A stored configuration opens even where this would refuse it."""
         task, rules = self.protocol, self.protocol.schedule(2, np.random.default_rng(0)).rules
+        self.recording.check(self.level, self.trials)
         if self.level == "equations":
             if self.manipulations:
                 raise InputError(
@@ -85,13 +86,11 @@ class Config(Parameters):
             if self.rewire or self.edit:
                 raise InputError("The equations level has no network to change. Use a circuit level, such as spiking.")
             check_sees(type(self.model), task, rules)
-            self.recording.check(self.level, self.trials)
             return
         model = self.network.model_of(self.model, task)
         check_sees(type(model), task, rules)
         check_cues(rules, task.cues)
         self.network.check_follows(model, self.level)
-        self.recording.check(self.level, self.trials)
         wiring = self.wiring()
         if not self.builds and any(getattr(pool, "own_cells", False) for pool in wiring.pools):
             raise InputError("A population with own_cells needs a circuit whose method build makes those cells.")
@@ -129,7 +128,10 @@ def build(settings: Settings, defaults: Mapping[str, Any] | None = None) -> Conf
             "preset would do nothing: a stored configuration has its own value for every parameter. "
             "Leave out one of the two, and change single parameters with set."
         )
-    given = preset_of(agent, given.pop("preset", "default")) | given
+    preset = preset_of(agent, circuit, named := given.pop("preset", "default"))
+    given = preset | given
+    if "level" in preset and given["level"] != preset["level"]:
+        raise InputError(f"The preset {named} is one of the {preset['level']} level. Add --level {preset['level']}.")
     for section, kind in sections.items():
         given[section] = {name: given.pop(name) for name in kind.model_fields if name in given}
     config = Config.parse(given | {"manipulations": settings.manipulations()})
@@ -157,10 +159,10 @@ def circuit_of(settings: Settings) -> type[Circuit]:
     return _classes(settings.values())[2]
 
 
-def preset_of(agent: type[Agent], name: object) -> dict[str, Any]:
+def preset_of(agent: type[Agent], circuit: type[Circuit], name: object) -> dict[str, Any]:
     if not isinstance(name, str):
         raise InputError(f"preset must be one name, not {name!r}. To sweep over several, list them under [grid].")
-    presets = {"default": {}, **agent.presets}
+    presets = {"default": {}, **agent.presets, **circuit.presets}
     if _word(name) not in presets:
         raise unknown("preset", name, presets)
     return dict(presets[_word(name)])

@@ -1,5 +1,7 @@
 """The stages that set how fast the competition decides, and how strongly the values tip it."""
 
+from itertools import product
+
 import numpy as np
 import pandas as pd
 
@@ -16,9 +18,9 @@ TRIALS = {2: 300, 4: 600, 8: 300}  # for each count of options, in each round
 ROUNDS = 2
 # Each rival mechanism's fitted weight, and the values at which it is tried.
 RIVALS = {
-    "subtractive": ("subtraction", (0.9, 1.5, 2.5)),
+    "subtractive": ("subtraction", (1.5, 2.5, 4)),
     "recurrence": ("urgency to choice", (1.2, 2.2, 4)),
-    "noise": ("noise to choice", (0.8, 1.3, 2.1)),
+    "noise": ("noise to choice", (0.6, 1.0, 1.7)),
 }
 RIVAL_TRIALS = 300
 
@@ -52,19 +54,24 @@ def tip(fitted: Fitted) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
+def _beta_at_full_mv(fitted: Fitted, mechanism: str) -> ChoiceGain:
+    """Each wiring has each target as a better one and as a worse one, since a weak gain leaves its biases to decide."""
+    jobs, trials = [*product(fresh_seeds(), (QuickTrials().values, QuickTrials().values[::-1]))], RIVAL_TRIALS // 4
+    drills = each(lambda job: free(fitted, job[0], {"q0": job[1], "mv_reset": 1}, trials, mechanism=mechanism), jobs)
+    choices = np.concatenate([drill.recording.trials["choice"] for drill in drills])
+    return choice_gain(np.repeat([values for _, values in jobs], trials, axis=0), choices)
+
+
 def rivals(fitted: Fitted) -> pd.DataFrame:
     """Each rival mechanism's weight is the least that brings β at full MV down to the equations', if any does."""
-    values, (target,) = QuickTrials().values, sigmoid(ValueModel(), np.ones(1))
-    jobs = [(mechanism, name, weight) for mechanism, (name, weights) in RIVALS.items() for weight in weights]
-
-    def beta(mechanism: str, name: str, weight: float, seed: int) -> dict:
-        drill = free(fitted | {name: weight}, seed, {"q0": values, "mv_reset": 1}, RIVAL_TRIALS, mechanism=mechanism)
-        found = choice_gain(np.array(values), drill.recording.trials["choice"].to_numpy())
-        return {"mechanism": mechanism, "weight": weight, "target": target, **found._asdict()}
-
-    table = pd.DataFrame(each(lambda job: beta(*job[0], job[1]), zip(jobs, fresh_seeds(len(jobs)), strict=True)))
-    for mechanism, rows in table.groupby("mechanism"):
-        line = np.polynomial.Polynomial.fit(np.log(rows["weight"]), rows["beta"], 1)
+    (target,), rows = sigmoid(ValueModel(), np.ones(1)), []
+    for mechanism, (name, weights) in RIVALS.items():
+        for weight in weights:
+            found = _beta_at_full_mv(fitted | {name: weight}, mechanism)
+            rows.append({"mechanism": mechanism, "weight": weight, "target": target, **found._asdict()})
+    table = pd.DataFrame(rows)
+    for mechanism, own in table.groupby("mechanism"):
+        line = np.polynomial.Polynomial.fit(np.log(own["weight"]), own["beta"], 1)
         crossing = np.exp((line - target).roots()[0])
-        fitted[RIVALS[mechanism][0]] = float(f"{np.clip(crossing, rows['weight'].min(), rows['weight'].max()):.3g}")
+        fitted[RIVALS[mechanism][0]] = float(f"{np.clip(crossing, own['weight'].min(), own['weight'].max()):.3g}")
     return table

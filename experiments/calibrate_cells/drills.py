@@ -19,7 +19,7 @@ class OnTrial(AccVtaDlpfc):
     fitted: Fitted
 
     def anatomy(self, task: Any, model: Any) -> Anatomy:
-        return acc_vta_dlpfc(task, model, self.fitted, self.mechanism, self.noise_correlation)
+        return acc_vta_dlpfc(task, model, self.fitted, self)
 
 
 @dataclass

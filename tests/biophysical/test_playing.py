@@ -6,11 +6,14 @@ import pytest
 from nwbinspector import Importance, inspect_nwbfile
 
 import circuit
+from circuit.analysis.variability import mean_correlation, noise_correlation
 from circuit.errors import CircuitError
 from circuit.network.biophysical.fitted import fitted_values
 from circuit.recording.limits import LIMITS
 from circuit.simulation.probe import SIGNALS
 from experiments._cells import BRISK, delay_rates, steps
+from experiments._features import AREAS, features
+from experiments._results import RESULTS
 from experiments.calibrate_cells import firing
 from experiments.calibrate_cells.drills import Drill
 from tests.seeds import seeded
@@ -63,6 +66,60 @@ def test_dopamine_cells_fire_for_the_prediction_error(session):
     rpe = circuit.ValueModel().latents(session.trials, circuit.ProblemSolvingTask())["rpe"]
     counts = session.count("feedback_time", 0, 0.3)[:, session.units["population"] == "dopamine"].sum(axis=1)
     assert np.corrcoef(counts, rpe)[0, 1] > 0.8
+
+
+def test_cells_fire_about_as_a_monkeys_do(session):
+    """results/lifelike has the classifier, which needs 300 trials."""
+    ours, real = (
+        features(session).groupby("area").median(),
+        pd.read_csv(RESULTS / "calibrate_cells" / "variety.csv", index_col=0),
+    )
+    for area in AREAS:
+        for name in "rate", "cv2", "bursts", "fano", "stimulus_modulation", "feedback_modulation":
+            assert ours.at[area, name] == pytest.approx(real.at[name, f"{area}, monkey"], rel=0.4), (area, name)
+    assert noise_correlation(session)[[*AREAS]].between(0.005, 0.05).all()
+
+
+def test_each_cell_responds_with_the_sign_and_latency_of_its_own_input(session):
+    mixed = session.units[session.units["population"] == "mixed"]
+    paid = (session.trials["reward"] > 0).to_numpy()
+    counts = session.binned("feedback_time", np.array([0, 0.2, 0.7]))[..., mixed.index]
+    early, late = (counts[paid].mean(axis=0) - counts[~paid].mean(axis=0)) * np.sign(
+        mixed["true_input_reward"].to_numpy()
+    )
+    assert np.mean(early + late > 0) > 0.75
+    quick = (mixed["true_latency_reward"] < 0.1).to_numpy()
+    assert early[quick].sum() / late[quick].sum() > 1.5 * early[~quick].sum() / late[~quick].sum()
+
+
+def test_shared_noise_can_be_raised():
+    def correlation(value):
+        recording = simulate(1, set={"noise_correlation": value, "interval": 30})
+        counts = pd.DataFrame(recording.binned("start_time", np.arange(1, 29, 0.5))[0])
+        return mean_correlation((counts - counts.mean()).loc[:, recording.units["area"] == "ACC"])
+
+    assert correlation(0) < 0.02 < 0.07 < correlation(0.15) < 0.26
+
+
+def test_each_rival_mechanism_leaves_its_own_mark():
+    frozen = {"alpha": 0, "alpha_plus": 0, "alpha_minus": 0}
+    none, subtractive, recurrence, noise = (
+        simulate(4, clamp_mv=1, set=frozen | {"mechanism": name})
+        for name in ("None", "subtractive", "recurrence", "noise")
+    )
+    usual = delay(none, "DLPFC.value")
+    assert delay(subtractive, "DLPFC.value") < 0.4 * usual
+    assert [delay(each, "DLPFC.value") for each in (recurrence, noise)] == pytest.approx([usual] * 2, rel=0.2)
+    assert reaction(recurrence) < reaction(none) - 0.08
+    assert delay(noise, "DLPFC.noise") < 3 < 10 < Drill(noise).rate("DLPFC.noise", "stimulus_time", 0.03, 0.25)
+
+
+def test_under_intention_the_value_cells_show_the_choice_before_the_targets():
+    recording = simulate(3, preset="fitted-to-monkeys", set={"alpha": 0, "delay": 1.5})
+    for trial, choice in enumerate(recording.trials["choice"]):
+        rates = [delay(recording, f"DLPFC.value[{target}]", [trial]) for target in range(4)]
+        assert rates.pop(choice) > 2 * max(rates)
+    assert reaction(recording) == pytest.approx(0.25, abs=0.005)
 
 
 def test_a_new_seed_meets_the_calibrations_targets():

@@ -69,7 +69,7 @@ def test_cells_are_conductance_based_and_pyramidal_ones_adapt_and_may_burst(buil
     assert cells.variables["v"].dim == b2.volt.dim
     assert {cells.variables[name].dim for name in ("g_ampa", "g_nmda", "g_gaba")} == {b2.siemens.dim}
     assert (cells.adaptation_[pyramidal] > 0).all()
-    assert 0.1 < np.mean(cells.v_reset[pyramidal] > -51 * b2.mV) < 0.3
+    assert np.ptp(cells.v_reset[pyramidal]) > 15 * b2.mV  # those that reset near threshold burst
     cells.v = np.linspace(-80, 0, len(cells)) * b2.mV
     assert cells.unblocked[0] < 0.05 < 0.7 < cells.unblocked[-1]
 
@@ -96,7 +96,9 @@ def test_each_synapse_joins_two_cells_with_its_own_weight_and_delay(built):
         assert np.bincount(each.j[:]).max() < 0.05 * len(areas)  # sparse
     excitatory = network["excitatory"]
     recurrent = excitatory.j[:][areas[excitatory.i[:]] == areas[excitatory.j[:]]]
-    assert set(recurrent) == set(np.flatnonzero(np.isin(areas, ["ACC", "DLPFC"]) & (names != "DLPFC.balancing")))
+    assert set(recurrent) == set(
+        np.flatnonzero(np.isin(areas, ["ACC", "DLPFC"]) & ~np.isin(names, ["DLPFC.driving", "DLPFC.balancing"]))
+    )
 
 
 def test_cells_read_nothing_but_spikes_and_dopamine(built):

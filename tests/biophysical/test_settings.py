@@ -37,6 +37,9 @@ def session(**settings):
         ({"set": {"choice_noise": 0.1}}, "constant of the pooled levels"),
         ({"set": {"step": 0.0003}}, "must be one of"),
         ({"set": {"step": 0.0001}, "level": "spiking"}, "constant of the biophysical level"),
+        ({"set": {"mechanism": "noise"}, "level": "rate"}, "constant of the biophysical level"),
+        ({"set": {"mechanism": "noise"}, "task": "bandit", "agent": "q-learning"}, "gain is constant"),
+        ({"preset": "fitted-to-monkeys", "level": "rate"}, "Add --level biophysical"),
         ({"task": "two-step"}, "no biophysical level"),
         ({"circuit": PooledOnly}, "would miss that"),
         ({"drug": {"NMDA": 0.5}, "level": "spiking"}, "--level biophysical"),
@@ -81,7 +84,7 @@ def test_each_parameter_that_it_takes_changes_the_network():
 def test_q_learning_runs_with_a_gain_that_mv_cannot_reach():
     def weights(**settings):
         links = resolve("bandit", "biophysical", **settings).wiring()
-        return [named(links, name)[0].weight for name in ("DLPFC.value->DLPFC.choice", "ACC.mv->DLPFC.value")]
+        return [named(links, name)[0].weight for name in ("DLPFC.value->DLPFC.choice", "ACC.mv->DLPFC.driving")]
 
     assert weights(agent="q-learning", set={"beta": 5}) == pytest.approx([weights()[0] / 2, 0], abs=1e-15)
 

@@ -64,7 +64,7 @@ def candidates(field, value):
     least = [each.ge for each in field.metadata if hasattr(each, "ge")]
     if isinstance(value, int):
         return [*least, value * 4 // 5, value + 1]
-    return [*(least or [0]), value / 2, value * 1.5, value * 0.8] if value else [0.3, 0.03]
+    return [*(least or [0]), value / 2, value * 1.5, value * 0.8] if value else [0.3, 0.03, 7]
 
 
 def other_values(task, section, name):

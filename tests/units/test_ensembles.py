@@ -52,7 +52,12 @@ def test_copies_of_a_unit_count_once(rng):
 def test_sessions_that_disagree_are_not_outvoted_by_their_units(rng):
     sessions = np.repeat(np.arange(6), 100)
     values, draws = np.array([3, -1, 2, -2, 1, 0.0])[sessions], rng.normal(0, 0.1, (100, 600))
-    assert ensemble_test(values, draws).p < 0.001 < 0.3 < ensemble_test(values, draws, sessions).p
+    assert (
+        ensemble_test(values, draws).p
+        < 0.001
+        < 0.3
+        < ensemble_test(values, draws, pd.DataFrame({"recording": sessions})).p
+    )
 
 
 def test_selectivity_follows_its_definition():

@@ -1,14 +1,19 @@
 """The ACC–VTA–DLPFC circuit, cell by cell."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from circuit.agents.meta_learning import MetaLearner
 from circuit.network.biophysical.anatomy import Anatomy
 from circuit.network.biophysical.areas import acc, cortex, dlpfc, responses, sensory, vta
-from circuit.network.biophysical.areas.mechanisms import Mechanism, add_mechanism
+from circuit.network.biophysical.areas.mechanisms import add_mechanism
 from circuit.network.biophysical.fitted import Fitted
 from circuit.network.biophysical.units import nS
 from circuit.tasks.task import Task
+
+if TYPE_CHECKING:
+    from circuit.network.acc_vta_dlpfc import AccVtaDlpfc
 
 # The parameters that it follows, and over what. results/biophysical_mapping shows how closely.
 RANGES: dict[str, tuple[float, float]] = {
@@ -22,9 +27,7 @@ RANGES: dict[str, tuple[float, float]] = {
 }
 
 
-def acc_vta_dlpfc(
-    task: Task, model: MetaLearner, fitted: Fitted, mechanism: Mechanism, noise_correlation: float
-) -> Anatomy:
+def acc_vta_dlpfc(task: Task, model: MetaLearner, fitted: Fitted, constants: "AccVtaDlpfc") -> Anatomy:
     anatomy = sensory.start_anatomy(task, fitted)
     events, shared = responses.add_events(anatomy), responses.add_shared_sources(anatomy)
 
@@ -35,13 +38,19 @@ def acc_vta_dlpfc(
     cortex.add_background(anatomy, "ACC")
     vta.add_vta(anatomy, fitted, chosen)
     dlpfc.add_competition(anatomy, fitted, model, dlpfc.add_values(anatomy, fitted, values))
-    add_mechanism(anatomy, fitted, mechanism if model.omega2 else "none")  # with omega2 at 0 the gain is constant
+    add_mechanism(
+        anatomy, fitted, constants.mechanism if model.omega2 else "none"
+    )  # with omega2 at 0 the gain is constant
+    if constants.intention:
+        dlpfc.add_intention(anatomy, fitted, constants.intention)
     variables["DLPFC"] = _add_variables(anatomy, "DLPFC", "mv")
     cortex.add_background(anatomy, "DLPFC")
 
     for area, source in shared.items():
         # The correlation grows with the shared input's variance, and so with the square of its weight.
-        squared = np.interp(noise_correlation, fitted[f"{area} noise correlation"], np.square(fitted["shared weight"]))
+        squared = np.interp(
+            constants.noise_correlation, fitted[f"{area} noise correlation"], np.square(fitted["shared weight"])
+        )
         signals = events | variables[area]
         cortex.make_lifelike(anatomy, area, fitted[f"{area} variety"], signals, source, np.sqrt(squared) * nS)
     return anatomy

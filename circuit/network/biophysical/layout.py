@@ -10,13 +10,13 @@ from numpy.typing import ArrayLike
 
 from circuit.engine.program import FinishedRun
 from circuit.engine.recipe import Connections
-from circuit.errors import CircuitError
+from circuit.errors import CircuitError, InputError
 from circuit.network.biophysical import plasticity, rig
 from circuit.network.biophysical.anatomy import Anatomy
 from circuit.network.biophysical.cells import AMPA_TIME, GABA_TIME
 from circuit.network.biophysical.draw import draw_cells, draw_synapses
 from circuit.network.layout import Assembly, Layout
-from circuit.network.machine import Interface, Machine
+from circuit.network.machine import Interface, Machine, ticks
 from circuit.network.pathways import CHOOSERS
 from circuit.network.screen import AREA
 from circuit.network.taps import FAST, SLOW, SLOWEST, Tap, Tapped, tapped
@@ -64,6 +64,8 @@ class CellLayout(Layout):
             TOUCH_RATE,
             circuit.motor_delay,
         )
+        if len(anatomy.routes) > np.iinfo(np.int16).max:
+            raise InputError(f"{len(anatomy.routes):,} pairs of pools are connected, past the limit of 32,767. Merge some.")
         self.cells = draw_cells(anatomy, rng["cells"])
         self._pool = self.cells["pool"].to_numpy()
         self._synapses = draw_synapses(anatomy, self._pool, rng["synapses"])
@@ -140,6 +142,7 @@ class CellLayout(Layout):
             "rig.cue_shift": anatomy.cue_shifts,
             "rig.cue_current": [pool.cue_current for pool in pools],
             "rig.seen": -1,
+            "task.earliest": ticks(self._motor_delay),
             "treatment.lot": self.cells["lot"].to_numpy(),
             "meters.per_spike": 1 / (sizes * rig.METER_TIME),
             "counting.delay": np.repeat([0, self._motor_delay], [len(everyone), len(moving)]),

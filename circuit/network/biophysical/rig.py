@@ -82,7 +82,7 @@ def switch_values(anatomy: Anatomy, manipulations: Sequence[Manipulation]) -> di
 
 
 def _stimulating_current(anatomy: Anatomy, pool: int, hertz: float) -> float:
-    """The current that adds this rate to the pool at rest. A user's population counts as the usual one of its kind."""
+    """The current that adds this rate to the pool at rest. Any added population counts as the usual one of its kind."""
     usual = "ACC.local" if anatomy.pools[pool].kind.transmitter == "GABA" else "ACC.untuned"
     currents, rates = anatomy.electrodes.get(anatomy.pools[pool].name, anatomy.electrodes[usual])["intact"]
     return _current(currents, rates, rates[0] + hertz) if hertz else 0
@@ -95,7 +95,7 @@ def _clamp(values: dict[str, np.ndarray], anatomy: Anatomy, place: int, switch: 
         values[f"rig.unclamped_{switch}"][place], values[f"rig.clamp_{switch}"][place] = -1, level
         return
     if pool.name not in anatomy.electrodes:
-        raise InputError(f"{pool.name} is a population of your own, whose input cannot be clamped. Silence it.")
+        raise InputError(f"{pool.name} is not in the default circuit, so the current that would clamp it is unknown. Silence it.")
     scale(values, [link for link in anatomy.links() if link.target == place and link.drives], switch, 0)
     values[f"rig.shown_{switch}"][place] = -1
     currents, rates = anatomy.electrodes[pool.name]["cut"]

@@ -10,6 +10,8 @@ from circuit.network.biophysical.fitted import Fitted
 from circuit.network.biophysical.units import mV, nS, pA
 from circuit.network.biophysical.variety import uneven
 
+WINNING_RATE = 100.0  # Hz of a choice pool
+
 
 def add_values(anatomy: Anatomy, fitted: Fitted, acc_values: list[int]) -> list[int]:
     """Value cells follow ACC's, each with its own depth of tuning."""
@@ -46,3 +48,15 @@ def add_competition(anatomy: Anatomy, fitted: Fitted, model: MetaLearner, values
     anatomy.connect(inhibitory, inhibitory, inputs=20, weight=1.0 * nS)
     for touch in anatomy.cues("touch"):
         anatomy.connect([touch], inhibitory, inputs=10, weight=2.0 * nS)
+
+
+def add_intention(anatomy: Anatomy, fitted: Fitted, strength: float) -> None:
+    """The ready cue starts the competition, as in an animal that knows where the targets will be.
+
+    The winning pool then fires until the touch, and excites its own value cells.
+    """
+    choice, values = anatomy.find("DLPFC.choice"), anatomy.find("DLPFC.value")
+    anatomy.connect([anatomy.cue("ready")], choice, inputs=20, weight=fitted["offer to choice"] * nS)
+    like_a_value = fitted["ACC to DLPFC"] * nS * anatomy.pools[anatomy.find("ACC.value")[0]].span / WINNING_RATE
+    depths = uneven(180, "depth", DEPTH_SPREAD)
+    anatomy.connect_each(choice, values, inputs=40, weight=strength * like_a_value, gains=depths)

@@ -19,6 +19,7 @@ from circuit.network.screen import AREA
 
 CORTEX = ("ACC", "DLPFC")
 INHIBITION = 1.4  # the inhibitory weight that gives as much current as an excitatory weight of 1
+STEADY_INHIBITION = 2.2  # the same for steady conductances
 SHARED_CELLS, SHARED_RATE = 4, 31.0  # for each area; Hz
 
 
@@ -84,11 +85,13 @@ def add_shared_sources(anatomy: Anatomy) -> dict[str, int]:
 
 
 def share_noise(anatomy: Anatomy, source: int, pools: Sequence[int], weight: float) -> None:
-    """The input takes the place of some tonic excitation, so the cells' mean rates stay about the same."""
+    """The input takes the place of tonic excitation, and beyond that meets tonic inhibition. So mean rates hold."""
     for place in pools:
         pool = anatomy.pools[place]
         gains = uneven(pool.cells, "shared", 0.4) * (0.7 if pool.kind.transmitter == "GABA" else 1)
         anatomy.connect([source], [place], SHARED_CELLS, weight, gains=gains)
         pool.truth["input_shared"] = gains * SHARED_CELLS * weight
         through_nmda = 1 + 0.1 * pool.kind.nmda_ratio
-        pool.own["tonic_excitation"] -= pool.truth["input_shared"] * SHARED_RATE * AMPA_TIME * through_nmda
+        left = pool.own["tonic_excitation"] - pool.truth["input_shared"] * SHARED_RATE * AMPA_TIME * through_nmda
+        pool.own["tonic_excitation"] = left.clip(0)
+        pool.own["tonic_inhibition"] = pool.kind.tonic_inhibition + STEADY_INHIBITION * (-left).clip(0)

@@ -47,13 +47,15 @@ EDGES = [  # source, target, kind, bend
 CELL_NODES = {
     "ACC.chosen": ("chosen", 2.45, 2.15),
     "DLPFC.value": ("value", 7.3, 3.6),
-    "DLPFC.balancing": ("balancing", 7.3, 2.4),
+    "DLPFC.balancing": ("balancing", 7.75, 2.05),
+    "DLPFC.driving": ("driving", 6.95, 2.75),
 }
 CELL_EDGES = [
     *(edge for edge in EDGES if edge[:2] not in {("ACC.value", "VTA.gaba"), ("ACC.mv", "DLPFC.value")}),
     ("ACC.value", "ACC.chosen", EXCITES, 0),
     ("ACC.chosen", "VTA.gaba", EXCITES, 0),
-    ("ACC.mv", "DLPFC.value", EXCITES, 0),
+    ("ACC.mv", "DLPFC.driving", EXCITES, 0),
+    ("DLPFC.driving", "DLPFC.value", EXCITES, 0),
     ("ACC.mv", "DLPFC.balancing", EXCITES, 0),
     ("DLPFC.balancing", "DLPFC.value", INHIBITS, 0),
 ]
@@ -90,7 +92,7 @@ def section(cells: Mapping[str, int], level: str, synapses: int) -> Section:
         f"{sum(cells.values()):,} {kind} play in closed loop. Values live in plastic synapses that dopamine teaches; "
         "MV sets DLPFC's gain; and the first choice pool over threshold makes the touch. Cells that the task does not "
         "need are not drawn, but they are recorded too.",
-        "Any arrow can be scaled, under the names of its ends: --scale 'ACC.mv->DLPFC.value=0.5'.",
+        "Any arrow can be scaled, under the names of its ends: --scale 'ACC.value->DLPFC.value=0.5'.",
         "The wiring builds in which cells carry Q, RPE and MV. So the verdicts show what the analyses find when the "
         "model is true: they are no evidence about the brain.",
     )
