@@ -29,20 +29,20 @@ def sessions(conditions, seeds, trials, keep, **shared):
 
 
 def kept_sessions(configs, areas=None):
-    """The file of each session, with the units of these areas. Several experiments read the same long sessions, so
-    they are kept in the cache, under a name that follows their settings, cells and synapses."""
-    folder = own_cache("sessions")
-
-    def path(config):
-        plan = replace(config.wiring(), electrodes={})
-        return folder / f"{fingerprint(config.model_dump_json(), plan, areas)}.nwb"
+    """The file of each seed's session, with the units of these areas. Several experiments read the same long sessions,
+    so they are kept in the cache, under a name that follows their settings, cells and synapses."""
+    paths = {
+        config.seed: own_cache("sessions")
+        / f"{config.seed}-{fingerprint(config.model_dump_json(), replace(config.wiring(), electrodes={}), areas)}.nwb"
+        for config in configs
+    }
 
     def save(recording):
         kept = np.flatnonzero(recording.units["area"].isin(areas or recording.units["area"]))
-        some_units(recording, kept).save(path(settings(recording)))
+        some_units(recording, kept).save(paths[recording.metadata["seed"]])
 
-    simulate_each([config for config in configs if not path(config).exists()], save)
-    return [path(config) for config in configs]
+    simulate_each([config for config in configs if not paths[config.seed].exists()], save)
+    return list(paths.values())
 
 
 def default_sessions():

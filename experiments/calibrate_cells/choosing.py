@@ -18,9 +18,9 @@ TRIALS = {2: 300, 4: 600, 8: 300}  # for each count of options, in each round
 ROUNDS = 2
 # Each rival mechanism's fitted weight, and the values at which it is tried.
 RIVALS = {
-    "subtractive": ("subtraction", (1.5, 2.5, 4)),
-    "recurrence": ("urgency to choice", (1.2, 2.2, 4)),
-    "noise": ("noise to choice", (0.6, 1.0, 1.7)),
+    "subtractive": ("subtraction", (2, 3.2, 5)),
+    "recurrence": ("urgency to choice", (2, 4, 8)),
+    "noise": ("noise to choice", (1, 1.6, 2.5)),
 }
 RIVAL_TRIALS = 300
 

@@ -90,12 +90,12 @@ def _cross_fitted(counts: np.ndarray, design: GainDesign, block: np.ndarray) -> 
     _, fixed, uncertainty = _jackknife(design.slope_by_mv, everything, block)
     _, ignored, _ = _jackknife(design.slope_by_mv, controls, block)
     explained = basis(np.hstack([design.slope_by_mv, everything]))
-    noise = np.square(residual(counts, explained)).sum(axis=0) / (len(counts) - explained.shape[1])
+    # Each trial has its own variance, since a cell's noise may follow the state, or come in rare bouts.
+    noise = np.square(residual(counts, explained)) / np.maximum(1 - np.square(explained).sum(axis=1), 0.05)[:, None]
     precision, weights = 1 / (uncertainty * counts.var(axis=0)), tuning @ counts
-    # The two factors reuse some trials, so noise alone gives their product a mean, which is known and taken off.
+    # The two factors reuse some trials, so noise alone gives their product a mean, which is taken off.
     return {
-        name: precision
-        * ((weights * (share @ counts)).sum(axis=1) - np.outer((tuning * share).sum(axis=(1, 2)), noise))
+        name: precision * ((weights * (share @ counts)).sum(axis=1) - (tuning * share).sum(axis=1) @ noise)
         for name, share in {"slope": slope, "fixed": fixed, "ignored": ignored}.items()
     }
 

@@ -33,8 +33,8 @@ def add_competition(anatomy: Anatomy, fitted: Fitted, model: MetaLearner, values
     kind = PYRAMIDAL.but(nmda_ratio=25, v_reset=-60 * mV, adaptation=0.5 * nS, flicker=12 * pA, drift=5 * pA)
     ceiling = model.omega1 if model.omega2 else model.omega1 / (1 + np.exp(model.omega3))
     weight = ceiling * float(np.interp(anatomy.options, fitted["options"], fitted["value to choice per omega1"]))
-    # Stronger synapses from the value cells also bring more drive, so the tonic excitation makes way for it.
-    tonic = (10.5 - 12 * weight) * nS
+    # Low enough that no pool ignites before the targets. Stronger synapses from the value cells take its place.
+    tonic = (9 - 12 * weight) * nS
     choice = anatomy.add("DLPFC", "choice", [80] * anatomy.options, kind, base=0, span=35, tonic=tonic)
     anatomy.connect_each(values, choice, inputs=50, weight=weight * nS)
     anatomy.connect_each(anatomy.cues("offer"), choice, inputs=20, weight=fitted["offer to choice"] * nS)
