@@ -41,7 +41,7 @@ write_results(
         "clamped at 1, the equations give a search length of 3.04 and a repetition accuracy of 0.738.",
         f"Circles are {QUICK} trials at each level with learning off and values of 0.2 and 0.4, as in the report of "
         "`circuit run`. Their slope is that of whole pools. Bars are 95% intervals.",
-        "The slope and β at 0 and at 1, and the cells' rate at 0.5, are calibrated. The rest is measured.",
+        "The slope and β at 0 and at 1, and the slope at 0.7, are calibrated. The rest is measured.",
     ],
     {
         "sessions": ("Whole sessions", played.rename_axis("mv").assign(sigmoid=sigmoid(config.model, played.index))),

@@ -75,8 +75,18 @@ if __name__ == "__main__":
             "monkeys'. **So that agreement is fitted, and is no finding.** The shares were not fitted.",
         ],
         {
-            "sampling": ("Sampling", pd.concat([pd.DataFrame([MONKEYS], ["The monkeys"]), sampling])[sampling.columns].rename_axis("recording")),
+            "sampling": (
+                "Sampling",
+                pd.concat([pd.DataFrame([MONKEYS], ["The monkeys"]), sampling])[sampling.columns].rename_axis(
+                    "recording"
+                ),
+            ),
             "circuits": ("Other circuits", circuits),
-            "preset": ("The preset, with MV free and clamped", contrast(runs)[["measure", "condition", "mean", "low", "high", "change", "change_low", "change_high", "p"]]),
+            "preset": (
+                "The preset, with MV free and clamped",
+                contrast(runs)[
+                    ["measure", "condition", "mean", "low", "high", "change", "change_low", "change_high", "p"]
+                ],
+            ),
         },
     )

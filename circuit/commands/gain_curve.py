@@ -14,9 +14,7 @@ from circuit.simulation.config import Config
 LEVELS = (0, 0.25, 0.5, 0.75, 1)
 
 
-def gain_curve(
-    config: Config, trials: int, progress: bool | None = None
-) -> pd.DataFrame:
+def gain_curve(config: Config, trials: int, progress: bool | None = None) -> pd.DataFrame:
     """For each `mv`: the `beta` of the choices, and the `slope` of DLPFC's value cells in Hz for each unit of Q."""
     task = QuickTrials(targets=config.protocol.options)
     # The same signals as in the session, if it has rates, so that the two share a build.

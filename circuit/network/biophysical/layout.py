@@ -65,7 +65,9 @@ class CellLayout(Layout):
             circuit.motor_delay,
         )
         if len(anatomy.routes) > np.iinfo(np.int16).max:
-            raise InputError(f"{len(anatomy.routes):,} pairs of pools are connected, past the limit of 32,767. Merge some.")
+            raise InputError(
+                f"{len(anatomy.routes):,} pairs of pools are connected, past the limit of 32,767. Merge some."
+            )
         self.cells = draw_cells(anatomy, rng["cells"])
         self._pool = self.cells["pool"].to_numpy()
         self._synapses = draw_synapses(anatomy, self._pool, rng["synapses"])

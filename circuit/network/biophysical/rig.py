@@ -95,7 +95,9 @@ def _clamp(values: dict[str, np.ndarray], anatomy: Anatomy, place: int, switch: 
         values[f"rig.unclamped_{switch}"][place], values[f"rig.clamp_{switch}"][place] = -1, level
         return
     if pool.name not in anatomy.electrodes:
-        raise InputError(f"{pool.name} is not in the default circuit, so the current that would clamp it is unknown. Silence it.")
+        raise InputError(
+            f"{pool.name} is not in the default circuit, so the current that would clamp it is unknown. Silence it."
+        )
     scale(values, [link for link in anatomy.links() if link.target == place and link.drives], switch, 0)
     values[f"rig.shown_{switch}"][place] = -1
     currents, rates = anatomy.electrodes[pool.name]["cut"]
