@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 import circuit
-from circuit.analysis.subsets import some_units
 from circuit.caches import own_cache
 from circuit.commands.parallel import simulate_each
 from circuit.jobs import run_jobs
@@ -39,7 +38,7 @@ def kept_sessions(configs, areas=None):
 
     def save(recording):
         kept = np.flatnonzero(recording.units["area"].isin(areas or recording.units["area"]))
-        some_units(recording, kept).save(paths[recording.metadata["seed"]])
+        recording[:, kept].save(paths[recording.metadata["seed"]])
 
     simulate_each([config for config in configs if not paths[config.seed].exists()], save)
     return list(paths.values())

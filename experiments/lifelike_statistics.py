@@ -9,7 +9,6 @@ import pandas as pd
 import circuit
 from circuit.analysis.power import detection_rates, experiments
 from circuit.analysis.regress import regress
-from circuit.analysis.subsets import some_units
 from circuit.analysis.units.design import CONTROLLED
 from circuit.paradigms.problem_solving.unit_tests import ProblemUnitTests
 from experiments._cells import default_sessions, of_each, strong_gain_sessions
@@ -24,7 +23,7 @@ UNITS = (20, 40, 80, 160)
 
 def unrelated(recording):
     """The units keep their own trials' times, and are tested against another session's choices and rewards."""
-    cortex, shares, verdicts = some_units(recording, np.flatnonzero(recording.units["area"].isin(AREAS))), [], []
+    cortex, shares, verdicts = recording[:, recording.units["area"].isin(AREAS)], [], []
     for length in LENGTHS:
         for stranger in range(STRANGERS):
             other = behaviour(length, 1000 * recording.metadata["seed"] + length + stranger)
@@ -47,7 +46,7 @@ def planted(recording):
 
 
 def outcomes(recording, trials):
-    local = some_units(recording, np.flatnonzero(recording.units["area"] == "DLPFC"))
+    local = recording[:, recording.units["area"] == "DLPFC"]
     return experiments(local, ProblemUnitTests.power_tests, UNITS, trials)
 
 

@@ -7,7 +7,6 @@ import pandas as pd
 
 import circuit
 from circuit.analysis.comparison import contrast
-from circuit.analysis.subsets import some_units
 from circuit.analysis.windows import PRE, SEARCHED
 from circuit.paradigms.problem_solving.prediction_selectivity import ALL, VALUE
 from circuit.paradigms.problem_solving.selectivity import selectivity, spatially_selective
@@ -27,7 +26,7 @@ MONKEYS = {"paper's way": 0.099, "Q ACC": 0.48, "Q DLPFC": 0.77, "MV ACC": 0.52,
 
 def figures(recording):
     """The index of three sets of DLPFC units, and the shares of Q and MV units by the paper's shuffle."""
-    result = circuit.analyze(some_units(recording, np.flatnonzero(recording.units["area"].isin(AREAS))))
+    result = circuit.analyze(recording[:, recording.units["area"].isin(AREAS)])
     (session,), tests = result.sessions, result.units.query("design == 'paper' and window == @PRE")
     tests = tests.assign(found=tests["p_shuffle"] <= 0.05)
     values = tests[tests["variable"] == "Q"].reset_index()

@@ -1,10 +1,8 @@
 """Does the analysis of two-step units find what the circuit's populations code, and only that?"""
 
-import numpy as np
 import pandas as pd
 
 import circuit
-from circuit.analysis.subsets import some_units
 from circuit.commands.analyze_result import Analysis
 from circuit.recording.recording import Recording
 from circuit.report.timecourse import time_course_figure
@@ -35,7 +33,7 @@ if __name__ == "__main__":
     simulated = []
     for seed in range(CIRCUIT_SESSIONS):
         recording = circuit.simulate("two-step", "rate", TRIALS, seed, progress=False)
-        recording = some_units(recording, np.flatnonzero(recording.units["area"].isin(AREAS)))
+        recording = recording[:, recording.units["area"].isin(AREAS)]
         result = circuit.analyze(recording, seed=seed, progress=False)
         simulated.append(tests(result, recording))
     found = pd.concat(simulated)

@@ -73,7 +73,7 @@ def measure(
 def measure_session(session: UnitSession, own: Sequence[Measure] = ()) -> dict[str, float]:
     """The same for a session of an analysis, real or simulated."""
     recording, fit = session.recording, session.fit
-    behaviour = fit.task.summarise(fit.trials) if fit else {}
+    behaviour = fit.task.summarise(recording.trials) if fit else {}
     return with_own(behaviour | _reaction_time(recording) | _rates(recording) | _coding(session), recording, own)
 
 
@@ -93,7 +93,7 @@ def with_own(found: dict[str, float], recording: Recording, own: Sequence[Measur
 
 
 def _reaction_time(recording: Recording) -> dict[str, float]:
-    trials = recording.trials
+    trials = recording.trials[recording.kept]
     if not {"choice_time", "stimulus_time"} <= set(trials):
         return {}
     timeless = recording.metadata.get("config", {}).get("level") == "equations"
@@ -101,15 +101,8 @@ def _reaction_time(recording: Recording) -> dict[str, float]:
 
 
 def _rates(recording: Recording) -> dict[str, float]:
-    """Each area's mean, from the first trial to the last, over the time in which each unit was held."""
-    times = recording.trials.filter(regex="^(start|stimulus|choice|feedback|stop)_time$").to_numpy(float)
-    if not (recording.spikes and np.isfinite(times).any()):
-        return {}
-    span = np.array([[np.nanmin(times), np.nanmax(times)]])
-    held = [np.clip(each, *span[0]) for each in recording.observed or [span] * len(recording.spikes)]
-    counts = [np.diff(np.searchsorted(train, rows)).sum() for train, rows in zip(recording.spikes, held, strict=True)]
-    rates = pd.Series(counts) / pd.Series([np.diff(rows).sum() for rows in held])
-    return _by_area(rates.groupby(recording.units["area"]).mean(), "rate")
+    rates = pd.Series(recording.rates()).groupby(recording.units["area"].to_numpy()).mean()
+    return _by_area(rates.dropna(), "rate")
 
 
 def _variability(recording: Recording) -> dict[str, float]:

@@ -23,7 +23,9 @@ class Window(NamedTuple):
 
     def count(self, recording: Recording) -> np.ndarray:  # type: ignore[override]
         """Trials by units. A recording that has counts instead of spike times gives those."""
-        return recording.count(*self) if recording.counts is None else np.asarray(recording.counts, float)
+        if recording.counts is None:
+            return recording.count(*self)
+        return np.where(recording.kept[:, None], recording.counts, np.nan)
 
     def seconds(self, recording: Recording) -> float:
         """What divides a count into a rate. Counts that came with no times stay counts."""

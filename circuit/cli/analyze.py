@@ -4,11 +4,13 @@ from typing import Annotated
 import typer
 
 from circuit.cli import settings as s
-from circuit.cli.columns import Column, ColumnsFile, Recode, mapping
+from circuit.cli.columns import Column, ColumnsFile, KeepTrials, KeepUnits, Recode, SamplingRate, TrialTables, mapping
 
 
 def analyze(
-    data: Annotated[list[Path], typer.Argument(metavar="DATA...", help="NWB files, folders of tables, or cohorts.")],
+    data: Annotated[
+        list[Path], typer.Argument(metavar="DATA...", help="NWB files, Phy folders, folders of tables, or cohorts.")
+    ],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the tables and the report.")],
     task: s.TaskOfData = None,
     model: Annotated[
@@ -21,7 +23,12 @@ def analyze(
     ] = None,
     measure: s.Measures = None,
     regressors: Annotated[
-        str | None, typer.Option(metavar="A,B,C", help="Trial columns to use, instead of the task's fitted model.")
+        str | None,
+        typer.Option(
+            metavar="FORMULA",
+            help="Trial columns to use instead of the task's fitted model: a,b,c, or a formula such as "
+            "'reward * C(side) + lag(reward)'.",
+        ),
     ] = None,
     align: Annotated[
         str | None, typer.Option(metavar="COLUMN", help="The time column that the window is around: feedback_time.")
@@ -40,6 +47,10 @@ def analyze(
     columns: ColumnsFile = None,
     column: Column = None,
     recode: Recode = None,
+    trial_table: TrialTables = None,
+    sampling_rate: SamplingRate = None,
+    keep_units: KeepUnits = None,
+    keep_trials: KeepTrials = None,
 ) -> None:
     """Test what each unit codes, and the model's predictions."""
     from circuit.commands.analyze import analyze
@@ -60,6 +71,10 @@ def analyze(
         seed=seed,
         glm=glm,
         columns=mapping(columns, column, recode),
+        trial_table=trial_table,
+        sampling_rate=sampling_rate,
+        keep_units=keep_units,
+        keep_trials=keep_trials,
     ).summary
     for note in summary["notes"]:
         print(note)

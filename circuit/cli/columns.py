@@ -1,4 +1,4 @@
-"""The options that map a lab's own columns and values, shared by every command that reads a recording."""
+"""The options that say how to read a lab's files, shared by every command that reads a recording."""
 
 import re
 from pathlib import Path
@@ -23,6 +23,27 @@ Column = Annotated[
 Recode = Annotated[
     list[str] | None,
     typer.Option("--recode", metavar="NAME:OLD=NEW,...", help="Replace values: choice:2=omission. Repeatable."),
+]
+TrialTables = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--trial-table",
+        metavar="FILE|NAME",
+        help="The trials: a CSV, Excel, Parquet, MATLAB or NWB file, or a table of intervals in the NWB file. "
+        "With several recordings, once for each.",
+    ),
+]
+SamplingRate = Annotated[float | None, typer.Option(metavar="HZ", help="For spike times that are sample numbers.")]
+KeepUnits = Annotated[
+    list[str] | None,
+    typer.Option(metavar="COLUMN=VALUE", help="Only these units: group=good,mua, 'area!=VTA', 'rate>1'. Repeatable."),
+]
+KeepTrials = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="COLUMN=VALUE",
+        help="Only these trials: block=2, 'trial<400'. The others still teach the model. Repeatable.",
+    ),
 ]
 
 _NUMBER = r"(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?"

@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from circuit.cli import settings as s
-from circuit.cli.columns import Column, ColumnsFile, Recode, mapping
+from circuit.cli.columns import Column, ColumnsFile, KeepTrials, KeepUnits, Recode, SamplingRate, TrialTables, mapping
 
 
 def fit(
@@ -39,6 +39,10 @@ def fit(
     columns: ColumnsFile = None,
     column: Column = None,
     recode: Recode = None,
+    trial_table: TrialTables = None,
+    sampling_rate: SamplingRate = None,
+    keep_units: KeepUnits = None,
+    keep_trials: KeepTrials = None,
 ) -> None:
     """Fit a model to choices, and compare it with others."""
     from circuit.commands.fit import fit
@@ -57,6 +61,10 @@ def fit(
         analyses=analysis or (),
         seed=seed,
         columns=mapping(columns, column, recode),
+        trial_table=trial_table,
+        sampling_rate=sampling_rate,
+        keep_units=keep_units,
+        keep_trials=keep_trials,
     )
     shown = result.estimates.drop(columns="model")
     print(shown.to_string(index=False, float_format="{:.3f}".format, na_rep="", max_rows=20))

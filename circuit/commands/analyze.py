@@ -8,19 +8,21 @@ from circuit.analysis.behaviour.plan import ModelLike
 from circuit.analysis.finding import FindingLike, find_findings
 from circuit.analysis.measures import MeasureLike, find_measures
 from circuit.analysis.nulls import find_null
+from circuit.analysis.units.column_design import regressor_list
 from circuit.analysis.units.sessions import prepare_sessions
 from circuit.analysis.windows import chosen_window
 from circuit.commands.analyze_result import Analysis
 from circuit.errors import InputError
 from circuit.outputs import check_writable
 from circuit.recording.columns import ColumnMapping
-from circuit.recording.load import Source, load_all
+from circuit.recording.filters import Filters
+from circuit.recording.load import load_all
+from circuit.recording.reading import Reading, TrialTable
+from circuit.recording.sources import Source, listed
 from circuit.report.coding import CodingFound
 from circuit.report.groups import Groups
 from circuit.report.timecourse import TimeCourses
 from circuit.tasks.task import TaskLike
-
-MOST_REGRESSORS = 50
 
 
 def analyze(
@@ -40,6 +42,10 @@ def analyze(
     seed: int = 0,
     glm: bool = False,
     columns: ColumnMapping | None = None,
+    trial_table: TrialTable = None,
+    sampling_rate: float | None = None,
+    keep_units: Filters = (),
+    keep_trials: Filters = (),
     progress: bool | None = None,
 ) -> Analysis:
     """Test what each unit codes, compare the areas, and test the model's predictions.
@@ -58,8 +64,8 @@ def analyze(
         A trial column that sorts whole sessions into groups, which are then compared with subjects as the cases; and
         measures of your own to compare, as for `compare`.
     regressors
-        Trial columns to regress on, as a list or joined by commas. By default, the task's model is fitted to the
-        choices and its variables are used.
+        Trial columns to regress on, as a list or joined by commas; or a formula, such as
+        "reward * C(side) + lag(reward)". By default, the task's model is fitted and its variables are used.
     align, window
         A time column, and the (start, stop) seconds around it in which spikes are counted. With regressors the
         default is the 0.5 s after `feedback_time`. Without them, each unit's preferred window is searched for.
@@ -69,8 +75,8 @@ def analyze(
         For the null's draws and the subsamples.
     glm
         Whether the time course uses a Poisson GLM rather than least squares.
-    columns
-        A mapping from the standard columns to the files' own, or a TOML file that holds one.
+    columns, trial_table, sampling_rate, keep_units, keep_trials
+        How to read the data, as for `load`. With several recordings, `trial_table` may be a list of one for each.
     progress
         Whether to show progress. By default, only for long work.
 
@@ -85,16 +91,19 @@ def analyze(
       unit variable      p
     0    a   reward  0.005
     """
-    sources = [data] if isinstance(data, Source) else list(data)
-    settings = _names(regressors), chosen_window(align, window), find_null(null)
+    sources, reading = listed(data), Reading.of(columns, trial_table, sampling_rate, keep_units, keep_trials)
+    settings = regressor_list(regressors), chosen_window(align, window), find_null(null)
     if seed < 0:
         raise InputError(f"The seed is {seed}. Give one of 0 or more.")
     if out is not None:
         check_writable(
-            out, folder=True, inputs=sources, writes=["units.csv", "proportions.csv", "areas.csv", "summary.json"]
+            out,
+            folder=True,
+            inputs=[*sources, *reading.files],
+            writes=["units.csv", "proportions.csv", "areas.csv", "summary.json"],
         )
     further, own = find_findings(analyses), find_measures(measures)
-    sessions = prepare_sessions(load_all(sources, columns), *settings, seed, model, task, set)
+    sessions = prepare_sessions(load_all(sources, reading), *settings, seed, model, task, set)
     usual: list = [Groups, *(sessions[0].plan.findings or [CodingFound]), TimeCourses]
     result = Analysis(sessions, glm, progress, usual, further, by, own)
     if by is not None:
@@ -102,13 +111,3 @@ def analyze(
     if out is not None:
         result.write(out)
     return result
-
-
-def _names(regressors: str | Sequence[str] | None) -> list[str]:
-    if regressors is None:
-        return []
-    given = regressors.split(",") if isinstance(regressors, str) else regressors
-    names = list(dict.fromkeys(name.strip() for name in given if name.strip()))
-    if not 0 < len(names) <= MOST_REGRESSORS:
-        raise InputError(f"There are {len(names)} regressors. Name 1 to {MOST_REGRESSORS} trial columns, as in a,b,c.")
-    return names

@@ -25,7 +25,7 @@ from circuit.paradigms.problem_solving.prediction_selectivity import Selectivity
 from circuit.paradigms.two_step.plots import pokes
 from circuit.paradigms.two_step.poke_indices import UnitIndices
 from circuit.paradigms.two_step.unit_tests import HistoryIndices
-from circuit.report import activity, analysis, coding, examples, timecourse
+from circuit.report import activity, analysis, browser, coding, examples, timecourse
 from circuit.report.behaviour import plot_session
 from circuit.report.groups import Groups
 
@@ -135,7 +135,7 @@ class Analysis(UnitStudy):
         title: str | None = None,
         lead: Sequence[str] | None = None,
     ) -> Path:
-        """Write the tables, `summary.json`, `report.html` and `figures/`. They appear together or not at all.
+        """Write the tables, `summary.json`, the two pages and `figures/`. They appear together or not at all.
 
         `sections`, `title` and `lead` (the opening paragraphs) replace the report's own.
         """
@@ -144,7 +144,9 @@ class Analysis(UnitStudy):
             tables = self.tables()
             forked_map(lambda name: write_table(tables[name], new / f"{safe_name(name)}.csv"), list(tables))
             write_json(self.summary, new / "summary.json")
-            write_report(new, title or analysis.title(self), page, analysis.lead(self) if lead is None else lead)
+            browser.write_browser(self, new, analysis.title(self))
+            links = {browser.FILE: "Browse the units, one by one"}
+            write_report(new, title or analysis.title(self), page, analysis.lead(self) if lead is None else lead, links)
         return Path(folder)
 
     def plot_behaviour(self, session: int = 0, ax: Axes | None = None) -> Axes:

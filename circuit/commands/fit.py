@@ -18,9 +18,13 @@ from circuit.commands.fit_result import Fit
 from circuit.errors import InputError
 from circuit.outputs import check_writable
 from circuit.recording.columns import ColumnMapping
+from circuit.recording.filters import Filters
 from circuit.recording.for_task import as_of_task
-from circuit.recording.load import Source, load_all
+from circuit.recording.load import load_all
+from circuit.recording.names import find
+from circuit.recording.reading import Reading, TrialTable
 from circuit.recording.recording import Recording
+from circuit.recording.sources import Source, listed
 from circuit.report.across_days import AcrossDays
 from circuit.tasks import events
 from circuit.tasks.task import Task, TaskLike
@@ -41,6 +45,10 @@ def fit(
     analyses: FindingLike | Iterable[FindingLike] = (),
     seed: int = 0,
     columns: ColumnMapping | None = None,
+    trial_table: TrialTable = None,
+    sampling_rate: float | None = None,
+    keep_units: Filters = (),
+    keep_trials: Filters = (),
     progress: bool | None = None,
 ) -> Fit:
     """Fit a model by maximum likelihood: to each session in the problem-solving task, and else to each subject.
@@ -74,8 +82,8 @@ def fit(
         Further `Finding` classes to work out from the fits.
     seed
         For the fitted two-step model's simulated behaviour. The fits use no random numbers.
-    columns
-        A mapping from the standard columns to the files' own, or a TOML file that holds one.
+    columns, trial_table, sampling_rate, keep_units, keep_trials
+        How to read the data, as for `load`. With several recordings, `trial_table` may be a list of one for each.
     progress
         Whether to show progress. By default, only for long work.
 
@@ -86,15 +94,17 @@ def fit(
     >>> 2.7 < circuit.fit(recording).parameters()["beta_mb"] < 3.7
     True
     """
-    sources = [data] if isinstance(data, Source) else list(data)
+    sources, reading = listed(data), Reading.of(columns, trial_table, sampling_rate, keep_units, keep_trials)
     if out is not None:
-        check_writable(out, folder=True, inputs=sources, writes=["fits.csv", "latents.csv", "behaviour.csv"])
+        check_writable(
+            out, folder=True, inputs=[*sources, *reading.files], writes=["fits.csv", "latents.csv", "behaviour.csv"]
+        )
     if seed < 0:
         raise InputError(f"The seed is {seed}. Give one of 0 or more.")
     if baseline is not None and condition is None:
         raise InputError("A baseline needs a condition. Name the column that holds it.")
     findings = [*find_findings([AcrossDays] * across_days), *find_findings(analyses)]
-    recordings = load_all(sources, columns)
+    recordings = load_all(sources, reading)
     kind = task_for(recordings, task, model)
     plan, (own, given) = fit_plan(kind), split_settings(kind, set or {})
     if not (biases or plan.carries):
@@ -103,6 +113,11 @@ def fit(
         )
     definition = plan.find(model).holding(given)
     notes = [f"{recording.name}: {note}" for recording in recordings for note in recording.notes]
+    notes += [
+        f"Trials are chosen by {each.column}, which depends on the choice. That can bias the fit."
+        for each in reading.keep_trials
+        if find(each.column, ("choice", "reward", "outcome"))
+    ]
     tables, tasks = _tables([as_of_task(recording, kind, own) for recording in recordings], plan, condition)
     usable = [place for place, trials in enumerate(tables) if (events.scored(trials) >= 0).any()]
     if usable:
@@ -152,6 +167,5 @@ def _tables(
 
 
 def _left_out(trials: pd.DataFrame) -> str:
-    return (
-        f"Subject {label(trials, 'subject')}, session {label(trials, 'session')}, has no free choice and is left out."
-    )
+    lacking = "free choice" if events.kept(trials).any() else "kept trial"
+    return f"Subject {label(trials, 'subject')}, session {label(trials, 'session')}, has no {lacking} and is left out."

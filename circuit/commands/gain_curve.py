@@ -1,7 +1,5 @@
 """A circuit's gain at each level of MV, measured with MV clamped and the values fixed."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import pandas as pd
 

@@ -2,18 +2,23 @@
 
 import re
 import textwrap
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
 
 from circuit.errors import InputError
-from circuit.recording.columns import ColumnMapping, TableRules, parse
+from circuit.recording.choosing import filtered
+from circuit.recording.columns import ColumnMapping, TableRules
 from circuit.recording.contents import Contents
+from circuit.recording.filters import Filters
 from circuit.recording.for_task import as_of_task, how_to_name_a_task
-from circuit.recording.load import Source, assemble, name_of, read
-from circuit.recording.names import STANDARD, TIMES
+from circuit.recording.load import assemble
+from circuit.recording.names import STANDARD, TIMES, described
+from circuit.recording.reading import Reading, TrialTable
 from circuit.recording.recording import Recording
+from circuit.recording.sources import Source, name_of, read
 from circuit.recording.values import typed
 from circuit.tasks.task import Task, as_task
 
@@ -30,6 +35,8 @@ class Inspection:
         The recording as every analysis will see it, or None if it cannot be read.
     columns
         Each trial column: its `role`, its `values` and the count `missing`.
+    unit_columns
+        The same for the units' other columns, such as the sorter's.
     areas
         The count of `units` and `spikes` in each area.
     notes
@@ -41,16 +48,12 @@ class Inspection:
     name: str
     recording: Recording | None
     columns: pd.DataFrame
+    unit_columns: pd.DataFrame
     areas: pd.DataFrame
     notes: list[str]
     analyses: pd.DataFrame
 
     def __repr__(self) -> str:
-        columns = [
-            f"  {row.column:<{self.columns['column'].str.len().max()}}  {row.role:<10}  {row.values}"
-            + (f"  ({row.missing} missing)" if row.missing else "")
-            for row in self.columns.itertuples()
-        ]
         areas = [
             f"  {row.area}: {_count(row.units, 'unit')}" + (f", {_count(row.spikes, 'spike')}" if row.spikes else "")
             for row in self.areas.itertuples()
@@ -60,7 +63,9 @@ class Inspection:
             for row in self.analyses.itertuples()
         ]
         notes = [_wrapped(note, 4) for note in self.notes] or ["  As it is."]
-        parts = {"Trial columns": columns, "Units": areas, "How it is read": notes, "Analyses": analyses}
+        parts = {"Trial columns": _listed(self.columns), "Units": areas}
+        parts |= {"Unit columns": _listed(self.unit_columns)} if len(self.unit_columns) else {}
+        parts |= {"How it is read": notes, "Analyses": analyses}
         if self.recording and self.recording.signals:
             parts["Signals"] = [_wrapped(", ".join(self.recording.signals) + ". To draw them, add --plot FILE.png.", 4)]
         blocks = [[self._headline()], *([title, *(lines or ["  None."])] for title, lines in parts.items())]
@@ -87,32 +92,46 @@ class Inspection:
 
 
 def inspect(
-    data: Source, *, columns: ColumnMapping | None = None, plot: str | Path | None = None, trial: int | None = None
+    data: Source,
+    *,
+    columns: ColumnMapping | None = None,
+    trial_table: TrialTable = None,
+    sampling_rate: float | None = None,
+    keep_units: Filters = (),
+    keep_trials: Filters = (),
+    plot: str | Path | None = None,
+    trial: int | None = None,
 ) -> Inspection:
     """Describe a recording, even one that cannot be analysed.
 
     Parameters
     ----------
     data
-        An NWB file, a trials table, a folder of tables, a DataFrame or a Recording.
-    columns
-        A mapping from the standard columns to the file's own, or a TOML file that holds one.
+        Anything that `load` reads.
+    columns, trial_table, sampling_rate, keep_units, keep_trials
+        How to read the data, as for `load`.
     plot, trial
         A figure to write, of a simulation's signals; and the trial to draw, counted from 0.
     """
     if plot is None and trial is not None:
         raise InputError("trial would do nothing: it chooses what a plot shows. Add --plot FILE.png, or leave it out.")
-    rules = parse(columns)
-    contents = read(data, rules)
+    reading = Reading.of(columns, trial_table, sampling_rate, keep_units, keep_trials)
+    rules, contents = reading.rules, read(data, reading)
     trials = rules["trials"].apply(contents.trials, "trials") if len(contents.trials) else contents.trials
     try:
-        recording = assemble(contents, rules, data)
+        (recording,) = filtered([assemble(contents, reading, data)], reading.keep_units, reading.keep_trials)
     except InputError as error:
         if plot is not None:
             raise
         verdict = pd.DataFrame([{"analysis": "any", "possible": False, "detail": str(error)}])
         return Inspection(
-            name_of(data), None, _columns(trials), _areas(contents), ["It is refused, for the reason below."], verdict
+            name_of(data),
+            None,
+            _columns(trials),
+            _unit_columns(contents),
+            _areas(contents),
+            ["It is refused, for the reason below."],
+            verdict,
         )
     if plot is not None:
         from circuit.page.style import save_figure
@@ -120,13 +139,33 @@ def inspect(
         save_figure(recording.plot_signals(trial), plot)
     notes = [*_mapped(rules), *recording.notes, *_left_out(recording), *dict.fromkeys(recording.unreadable.values())]
     verdicts = pd.DataFrame(_analyses(recording), columns=["analysis", "possible", "detail"])
-    return Inspection(recording.name, recording, _columns(recording.trials), _areas(recording), notes, verdicts)
+    return Inspection(
+        recording.name,
+        recording,
+        _columns(recording.trials),
+        _unit_columns(recording),
+        _areas(recording),
+        notes,
+        verdicts,
+    )
 
 
-def _columns(trials: pd.DataFrame) -> pd.DataFrame:
+def _listed(columns: pd.DataFrame) -> list[str]:
+    return [
+        f"  {row.column:<{columns['column'].str.len().max()}}  {row.role:<10}  {row.values}"
+        + (f"  ({row.missing} missing)" if row.missing else "")
+        for row in columns.itertuples()
+    ]
+
+
+def _unit_columns(source: Recording | Contents) -> pd.DataFrame:
+    return _columns(described(source.units), ())
+
+
+def _columns(table: pd.DataFrame, standard: Sequence[str] = STANDARD["trials"]) -> pd.DataFrame:
     rows = []
-    for name in sorted(trials.columns, key=lambda name: name not in STANDARD["trials"]):
-        column = trials[name] if name in STANDARD["trials"] else typed(trials[name])
+    for name in sorted(table.columns, key=lambda name: name not in standard):
+        column = table[name] if name in standard else typed(table[name])
         numeric, seen = column.dtype.kind in "bif", column.dropna().unique()
         shown = [
             f"{value:.9g}" if column.dtype.kind in "if" else str(value)[:30]
@@ -134,7 +173,7 @@ def _columns(trials: pd.DataFrame) -> pd.DataFrame:
         ]
         if len(seen) > LISTED_VALUES:
             shown = [f"{shown[0]} to {shown[-1]}" if numeric else f"{len(seen)} values, such as {shown[0]}"]
-        role = "standard" if name in STANDARD["trials"] else "number" if numeric else "text"
+        role = "standard" if name in standard else "number" if numeric else "text"
         rows.append((name, role, ", ".join(shown) or "-", int(column.isna().sum())))
     return pd.DataFrame(rows, columns=["column", "role", "values", "missing"])
 

@@ -12,7 +12,6 @@ from pydantic import Field
 from circuit.analysis.finding import FindingLike, find_findings
 from circuit.analysis.power import detection_rates, experiments
 from circuit.analysis.rivals import signatures
-from circuit.analysis.subsets import some_units
 from circuit.analysis.units.plan import unit_plan
 from circuit.commands.parallel import simulate_each
 from circuit.commands.power_result import Power
@@ -166,6 +165,6 @@ def _settings(asked: Settings, sizes: _Sizes, area: str | None, own_tests: objec
 
 
 def _experiments(recording: Recording, cut: Callable[..., pd.DataFrame], sizes: _Sizes, area: str) -> pd.DataFrame:
-    local = some_units(recording, np.flatnonzero(recording.units["area"] == area))
+    local = recording[:, recording.units["area"] == area]
     units, trials = np.unique(sizes.units).tolist(), np.unique(sizes.trials).tolist()
     return cut(local, units=units, trials=trials)

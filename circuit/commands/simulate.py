@@ -15,9 +15,10 @@ from circuit.network.manipulations import Manipulation
 from circuit.progress import progress_bar
 from circuit.recording.columns import ColumnMapping
 from circuit.recording.limits import check_limit
-from circuit.recording.load import Source, load
+from circuit.recording.load import load
 from circuit.recording.recording import Recording
 from circuit.recording.saving import check_simulation_path, save_simulation
+from circuit.recording.sources import Source
 from circuit.simulation.config import configure, resolve
 from circuit.simulation.levels import play_circuit, play_equations
 from circuit.simulation.replay_config import configure_replay

@@ -3,10 +3,12 @@
 from base64 import b64encode
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from hashlib import sha256
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+import orjson
 import pandas as pd
 from matplotlib.figure import Figure
 
@@ -53,11 +55,15 @@ Maker = Callable[[], Section]
 
 
 def write_report(
-    folder: str | Path, title: str, parts: Iterable[Section | Maker], lead: str | Sequence[str] = ()
+    folder: str | Path,
+    title: str,
+    parts: Iterable[Section | Maker],
+    lead: str | Sequence[str] = (),
+    links: Mapping[str, str] | None = None,
 ) -> Path:
     """Write `report.html`, and each figure into `figures/` as SVG and PDF. `lead` is the opening paragraphs.
 
-    A part that is given as a function is made by the process that draws it.
+    A part that is given as a function is made by the process that draws it. `links` has the texts of other pages.
     """
     folder, taken = Path(folder), set[str]()
     with renderer() as render:
@@ -71,11 +77,31 @@ def write_report(
     sections = [section for section, _ in drawn]
     figures = [[_save(folder, *named, taken) for named in images.items()] for _, images in drawn]
     page = TEMPLATES.get_template("report.html").render(
-        title=title, lead=lead, sections=sections, figures=figures, format=format_table, version=version("circuit")
+        title=title,
+        lead=lead,
+        links=links or {},
+        sections=sections,
+        figures=figures,
+        format=format_table,
+        version=version("circuit"),
     )
     with atomic_file(folder / "report.html") as temporary:
         temporary.write_text(page, encoding="utf-8")
     return folder / "report.html"
+
+
+def write_data_page(path: Path, template: str, title: str, data: Mapping[str, Any]) -> None:
+    """A self-contained page whose script draws `data`. The page's policy lets no other script run."""
+    script = (Path(__file__).parent / "templates" / f"{template}.js").read_text(encoding="utf-8")
+    page = TEMPLATES.get_template(f"{template}.html").render(
+        title=title,
+        script=script,
+        digest=b64encode(sha256(script.encode()).digest()).decode(),
+        data=orjson.dumps(data, str, orjson.OPT_SERIALIZE_NUMPY).decode().replace("<", "\\u003c"),
+        version=version("circuit"),
+    )
+    with atomic_file(path) as temporary:
+        temporary.write_text(page, encoding="utf-8")
 
 
 def _save(folder: Path, name: str, images: Images, taken: set[str]) -> dict[str, Any]:

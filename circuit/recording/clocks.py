@@ -132,7 +132,8 @@ def _check_seconds(times: np.ndarray, spike_span: float, typical_count: float, s
 
     # `ticks` is roughly how many there are to a second: enough to rule out milliseconds, but not to name a rate.
     milliseconds = f" If they are milliseconds, use {options('ms')}." if ticks < 4000 else ""
+    samples = options("RATEHz").replace("--column spikes.time_unit=RATEHz", "--sampling-rate RATE")
     raise InputError(
         f"{spans}: the time units are not both seconds.{milliseconds} If they are sample numbers, look up the "
-        f"sampling rate of your recording system, and give it in place of RATE: {options('RATEHz')}."
+        f"sampling rate of your recording system, and give it in place of RATE: {samples}."
     )

@@ -12,9 +12,10 @@ from pydantic import Field, field_validator, model_validator
 from circuit.errors import InputError, unknown
 from circuit.parameters import Parameters, read_toml
 from circuit.recording.names import STANDARD, TIMES, find
-from circuit.recording.values import TRUTH, not_numbers, typed, words
+from circuit.recording.values import TRUTH, not_numbers, typed, widen, words
 
 ColumnMapping = Mapping[str, Any] | str | Path
+MAPPED = ("trials", "units", "spikes", "observed")
 SECONDS = {"s": 1.0, "ms": 1e-3, "us": 1e-6}
 
 
@@ -67,6 +68,21 @@ class TableRules(Parameters):
         _seconds(unit)
         return unit
 
+    @property
+    def states_time_unit(self) -> bool:
+        return "time_unit" in self.model_fields_set
+
+    @property
+    def tick(self) -> float:
+        """The seconds in one unit of time."""
+        return _seconds(self.time_unit)
+
+    def in_seconds(self, times: np.ndarray) -> np.ndarray:
+        """One unit's spike times."""
+        if not self.rules and self.time_unit == "s":
+            return widen(times)
+        return self.apply(pd.DataFrame({"time": times}), "spikes")["time"].to_numpy(float)
+
     def sources(self, name: str) -> tuple[str, ...]:
         """The file's own names for a column."""
         return self.rules.get(name, ColumnRule()).sources(name)
@@ -85,7 +101,7 @@ class TableRules(Parameters):
         frame = frame.drop(columns=list(renamed - set(made))).assign(**made)
         if self.time_unit != "s":
             for name in (name for name in frame if name == "time" or name.endswith("_time")):
-                frame[name] = numbers(name, frame[name]) * _seconds(self.time_unit)
+                frame[name] = numbers(name, frame[name]) * self.tick
         return frame
 
 
@@ -101,7 +117,7 @@ def _seconds(unit: str) -> float:
 def parse(columns: ColumnMapping | None) -> dict[str, TableRules]:
     """The rules of each table. Names outside a table's section belong to the trials."""
     given = read_toml(columns) if isinstance(columns, str | Path) else columns or {}
-    tables: dict[str, dict[str, Any]] = {table: {} for table in STANDARD if table != "counts"}
+    tables: dict[str, dict[str, Any]] = {table: {} for table in MAPPED}
     for table, name, rule in entries(given):
         tables[table][find(name, STANDARD[table]) or name] = rule
     settings = {
@@ -118,13 +134,12 @@ def is_setting(table: str, name: str) -> bool:
 
 def entries(mapping: Mapping[str, Any]) -> Iterable[tuple[str, str, Any]]:
     """The table, name and rule of each entry, whether it is nested or written as table.name."""
-    tables = STANDARD.keys() - {"counts"}
     for key, rule in mapping.items():
         table, _, name = key.partition(".")
-        if key in tables and isinstance(rule, Mapping):
+        if key in MAPPED and isinstance(rule, Mapping):
             yield from ((key, name, inner) for name, inner in rule.items())
         else:
-            yield (table, name, rule) if name and table in tables else ("trials", key, rule)
+            yield (table, name, rule) if name and table in MAPPED else ("trials", key, rule)
 
 
 def numbers(name: str, column: pd.Series) -> pd.Series:
@@ -144,8 +159,9 @@ def recode(column: pd.Series, values: Mapping[Any, Any]) -> pd.Series:
     return typed(column.astype(object).mask(new.notna(), new.astype(object)))
 
 
-def lists_any(values: Mapping[Any, Any], column: pd.Series) -> bool:
-    return bool(_keys(column).isin(_keys(pd.Series(list(values), dtype=object))).any())
+def matches(column: pd.Series, values: Iterable[Any]) -> pd.Series:
+    """Whether each cell is one of the values, whatever their case or the spelling of a number."""
+    return _keys(column).isin(_keys(pd.Series(list(values), dtype=object)))
 
 
 def _keys(column: pd.Series) -> pd.Series:

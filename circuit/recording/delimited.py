@@ -36,14 +36,16 @@ def read_delimited(
     bulk: Callable[[str], bool] = lambda name: False,
     is_label: Callable[[str], bool] = lambda name: False,
     limits: tuple[str, str] = ("bytes in a table", "trials"),
+    content: IO[bytes] | None = None,
 ) -> pd.DataFrame:
     """The table under its own headers, without titles and empty rows.
 
     `known` names help to find the header. `bulk` columns are long lists of numbers, which get the fast parser.
     Label columns stay text, and the others become numbers where they can. `limits` bound its bytes and rows.
+    `content` is the text, where the file holds it in another form.
     """
     try:
-        with _open(path) as stream:
+        with content or _open(path) as stream:
             _check_size(stream, path, *limits)
             sample = stream.read(2**22).decode(**ENCODING)
             stream.seek(0)
@@ -69,7 +71,9 @@ def _check_size(stream: IO[bytes], path: Path, byte_limit: str, row_limit: str) 
 
 def _layout(sample: str, known: Sequence[str], path: Path) -> TextLayout:
     if "\0" in sample:
-        raise InputError(f"{path} is not UTF-8 text. Save it as CSV (UTF-8), or as NWB with the ending .nwb.")
+        raise InputError(
+            f"{path} is not UTF-8 text. Save it as CSV (UTF-8), or give it its format's ending, such as .nwb."
+        )
     if not sample.strip(" ,;\t\r\n"):
         raise InputError(f"{path} is empty. It needs a header and at least one row.")
     return max((_try_delimiter(sample, delimiter, known) for delimiter in "\t;,|"), key=lambda layout: layout.fit)

@@ -1,13 +1,12 @@
 """A recording as the objects of pynapple and Neo."""
 
-from importlib import import_module
-from types import ModuleType
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from circuit.errors import InputError
+from circuit.extras import optional
 from circuit.recording.intervals import merged
 from circuit.recording.names import EVENTS
 from circuit.recording.recording import Recording
@@ -18,7 +17,7 @@ PYNAPPLE_NAMES = ("start", "end", "rate", "index", "values", "keys", "shape", "d
 
 
 def to_pynapple(recording: Recording) -> dict[str, Any]:
-    nap = _library("pynapple")
+    nap = optional("pynapple", "This export")
     trials, (first, last) = _timed_trials(recording), recording.span()
     trials = trials.drop_duplicates("start_time", ignore_index=True)
     # pynapple would merge trials that touch or overlap. Each keeps its true stop_time among its metadata.
@@ -37,7 +36,7 @@ def to_pynapple(recording: Recording) -> dict[str, Any]:
 
 
 def to_neo(recording: Recording) -> Any:
-    neo = _library("neo")
+    neo = optional("neo", "This export")
     trials, (first, last) = _timed_trials(recording), recording.span()
     segment = neo.Segment(name=recording.name)
     start, stop = trials["start_time"].to_numpy(), trials["stop_time"].to_numpy()
@@ -58,13 +57,6 @@ def to_neo(recording: Recording) -> Any:
     block = neo.Block(name=recording.name)
     block.segments.append(segment)
     return block
-
-
-def _library(name: str) -> ModuleType:
-    try:
-        return import_module(name)
-    except ImportError:
-        raise InputError(f"This export needs {name}. Install it: pip install {name}.") from None
 
 
 def _timed_trials(recording: Recording) -> pd.DataFrame:

@@ -4,45 +4,67 @@ import os
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from circuit.errors import InputError
 from circuit.forks import forked_map
+from circuit.recording.choosing import drop_noise, filtered
 from circuit.recording.clocks import check_no_reset, recorded_span
 from circuit.recording.cohorts import session_files
-from circuit.recording.columns import ColumnMapping, TableRules, parse
+from circuit.recording.columns import ColumnMapping, TableRules
 from circuit.recording.contents import Contents
 from circuit.recording.copies import refuse_copies
+from circuit.recording.filters import Filters
 from circuit.recording.gaps import mark_gaps, unobserved
 from circuit.recording.limits import check_limit
-from circuit.recording.names import AREA_COLUMNS, UNKNOWN_AREA, distinct, find, labels, one_spelling, standardise
+from circuit.recording.names import AREA_COLUMNS, UNKNOWN_AREA, distinct, find, labels, one_spelling
 from circuit.recording.order import anchor, in_order, session_numbers
+from circuit.recording.probes import joined
+from circuit.recording.reading import Reading, TrialTable
 from circuit.recording.recording import Recording
+from circuit.recording.sources import Source, listed, name_of, path_of, read, table_path
 from circuit.recording.subjects import check_trial_numbers
-from circuit.recording.tables_read import read_folder, read_table
 from circuit.recording.trials import clean_trials
 from circuit.recording.values import NO_VALUE, typed
 
-Source: TypeAlias = str | os.PathLike | pd.DataFrame | Recording
 
-
-def load(source: Source, columns: ColumnMapping | None = None) -> Recording:
+def load(
+    source: Source,
+    columns: ColumnMapping | None = None,
+    *,
+    trial_table: TrialTable = None,
+    sampling_rate: float | None = None,
+    keep_units: Filters = (),
+    keep_trials: Filters = (),
+) -> Recording:
     """Read a recording.
 
     Parameters
     ----------
     source
-        An NWB file, a trials table, a folder of tables, a DataFrame of trials, or a Recording.
+        An NWB file, a Phy or Kilosort folder, a folder of tables, or a table of trials. Or an object: a DataFrame of
+        trials, a Recording, pynapple's TsGroup, or SpikeInterface's sorting or SortingAnalyzer.
     columns
         A mapping from the standard columns to the file's own, or a TOML file that holds one.
+    trial_table
+        The trials, where the source lacks them: a CSV, Excel, Parquet, MATLAB or NWB file, a DataFrame, pynapple's
+        IntervalSet, or the name of a table of intervals in the source's NWB file.
+    sampling_rate
+        In Hz, for spike times that are sample numbers.
+    keep_units, keep_trials
+        Conditions that must all hold, as for `Recording.keep`.
 
     Returns
     -------
     Recording
-        With every row of the file, in order, in standard codes. Its `notes` say what was changed.
+        With every trial of the file, in order, in standard codes. Its `notes` say what was changed.
+
+    Raises
+    ------
+    InputError
+        If the source cannot be read, or can be read in two ways. The message gives the remedy.
 
     Examples
     --------
@@ -50,27 +72,32 @@ def load(source: Source, columns: ColumnMapping | None = None) -> Recording:
     >>> load(trials, {"choice": "side"}).trials["choice"].tolist()
     [0, 1, -1]
     """
-    rules = parse(columns)
-    return assemble(read(source, rules), rules, source)
+    return load_one(source, Reading.of(columns, trial_table, sampling_rate, keep_units, keep_trials))
 
 
-def load_all(sources: Source | Iterable[Source], columns: ColumnMapping | None = None) -> list[Recording]:
+def load_one(source: Source, reading: Reading) -> Recording:
+    return filtered([assemble(read(source, reading), reading, source)], reading.keep_units, reading.keep_trials)[0]
+
+
+def load_all(sources: Source | Iterable[Source], reading: Reading | None = None) -> list[Recording]:
     """Read one recording or many, and give each a name of its own."""
-    given = [sources] if isinstance(sources, Source) else list(sources)
+    reading, given = reading or Reading(), [each for source in listed(sources) for each in _or_its_sessions(source)]
     if not given:
         raise InputError("No recording was given. Name at least one file or folder.")
-    given = [each for source in given for each in _or_its_sessions(source)]
     paths = [Path(source).resolve() for source in given if isinstance(source, str | os.PathLike)]
     if twice := [path for path in paths if paths.count(path) > 1]:
         raise InputError(f"{twice[0]} is given twice, which would count its data twice. Give it once.")
-    recordings = forked_map(lambda source: load(source, columns), given)
+    readings, sessions = _with_trial_tables(given, reading)
+    pairs = list(zip(given, readings, strict=True))
+    recordings = forked_map(lambda pair: assemble(read(*pair), pair[1], pair[0]), pairs)
     names = distinct(recording.name for recording in recordings)
     recordings = [
         each if each.name == name else replace(each, name=name) for each, name in zip(recordings, names, strict=True)
     ]
     if len(recordings) > 1:
         refuse_copies(recordings)
-    return recordings
+    recordings = [joined([recordings[place] for place in places]) for places in sessions]
+    return filtered(recordings, reading.keep_units, reading.keep_trials)
 
 
 def _or_its_sessions(source: Source) -> list[Source]:
@@ -78,42 +105,29 @@ def _or_its_sessions(source: Source) -> list[Source]:
     return [*files] if files else [source]
 
 
-def read(source: Source, rules: dict[str, TableRules]) -> Contents:
-    if isinstance(source, Recording):
-        units = rules["units"].apply(source.units, "units")
-        trials = standardise(source.trials, "trials", source.name)
-        arrays = source.spikes, source.counts, source.observed
-        return Contents(trials, units, *arrays, source.metadata, [*source.notes], source.provenance, source.signals)
-    if isinstance(source, pd.DataFrame):
-        named_index = any(name is not None and name not in source for name in source.index.names)
-        return Contents(standardise(source.reset_index() if named_index else source, "trials", "The table"))
-    path = Path(source).expanduser()
-    if (path / ".zgroup").is_file() or (path / "zarr.json").is_file():
+def _with_trial_tables(sources: list[Source], reading: Reading) -> tuple[list[Reading], list[list[int]]]:
+    """Each source's reading, and the places of the sources that share a table of trials."""
+    given = reading.trial_tables or [None]
+    tables, sessions = given * len(sources) if len(given) == 1 else given, dict[object, list[int]]()
+    for place, (source, table) in enumerate(zip(sources, tables, strict=False)):
+        named = table is None or isinstance(table, str | os.PathLike)
+        key = path.resolve() if (path := table_path(table, source)) else place if named else ("object", id(table))
+        sessions.setdefault(key, []).append(place)
+    if len(tables) != len(sources) or len(given) == 1 < max(map(len, sessions.values())):
         raise InputError(
-            f"{path} is stored as Zarr, and only NWB stored as HDF5 is read. Convert it with the hdmf-zarr package: "
-            "open it with NWBZarrIO, and pass that to NWBHDF5IO's export, with write_args={'link_data': False}."
+            f"There are {len(sources)} recordings and {len(given)} trial table(s). Give --trial-table once for each, "
+            "in the same order. Recordings that are given the same table are joined, as probes of one session."
         )
-    if files := session_files(path):
-        raise InputError(
-            f"{path} holds a cohort, which analyze and fit take. Here, give one session, such as {files[0]}."
-        )
-    if path.is_dir():
-        return read_folder(path, rules)
-    if not path.is_file():
-        raise InputError(f"There is no file or folder {path}. Check the path.")
-    if path.suffix.lower() in (".nwb", ".h5", ".hdf5"):
-        from circuit.recording.nwb_read import read_nwb
-
-        return read_nwb(path, rules)
-    return Contents(read_table(path, "trials", rules["trials"]))
+    return [replace(reading, trial_table=table) for table in tables], list(sessions.values())
 
 
-def assemble(contents: Contents, rules: dict[str, TableRules], source: Source) -> Recording:
-    name = name_of(source)
+def assemble(contents: Contents, reading: Reading, source: Source) -> Recording:
+    name, rules = name_of(source), reading.rules
     if contents.trials.empty:
-        remedy = "Put this file and a trials.csv in a folder of their own, and give that folder."
-        cause = f"{name} has no trials table, or an empty one."
-        raise InputError(" ".join([cause, *contents.notes, remedy if isinstance(source, str | os.PathLike) else ""]))
+        option = "--trial-table FILE" if isinstance(source, str | os.PathLike) else "trial_table"
+        remedy = f"Give the trials with {option}." * (contents.spikes is not None)
+        raise InputError(" ".join([f"{name} has no trials table, or an empty one.", *contents.notes, remedy]).strip())
+    drop_noise(contents, reading.keep_units)
     check_limit("trials", len(contents.trials), name)
     clean = clean_trials(contents.trials, rules["trials"], contents.metadata, name)
     notes = contents.notes + clean.notes
@@ -138,7 +152,7 @@ def assemble(contents: Contents, rules: dict[str, TableRules], source: Source) -
         {column: why for column, why in earlier.items() if column not in clean.table} | clean.unreadable,
         replace(contents.provenance, silences_are_real=gaps == "silent") if gaps else contents.provenance,
         signals=contents.signals,
-        source=_path_of(source),
+        source=path_of(source),
     )
     if untimed := sum(map(len, contents.spikes or ())) - sum(map(len, recording.spikes or ())):
         recording = replace(recording, notes=(*notes, f"Spikes that have no time are left out: {untimed}."))
@@ -147,22 +161,6 @@ def assemble(contents: Contents, rules: dict[str, TableRules], source: Source) -
     if isinstance(source, Recording) and source.observed is not None and not source.doubt:
         return recording  # It already says which trials its spikes cover.
     return _on_one_clock(recording, rules["spikes"])
-
-
-def _path_of(source: Source) -> Path | None:
-    if isinstance(source, Recording | pd.DataFrame):
-        return source.source if isinstance(source, Recording) else None
-    return Path(source).expanduser().resolve()
-
-
-def name_of(source: Source) -> str:
-    if isinstance(source, Recording | pd.DataFrame):
-        return source.name if isinstance(source, Recording) else "table"
-    path = Path(os.path.abspath(source))
-    if path.is_dir():
-        return path.name
-    stem = Path(path.name.removesuffix(".gz")).stem
-    return path.parent.name or stem if stem.lower() == "trials" else stem
 
 
 def _clean_units(units: pd.DataFrame, notes: list[str]) -> pd.DataFrame:

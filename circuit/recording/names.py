@@ -19,10 +19,18 @@ STANDARD = {
     "spikes": ("unit", "time"),
     "observed": ("unit", "start_time", "stop_time"),
     "counts": (),
+    "clusters": ("cluster_id", "group"),
 }
+# Where each probe numbers its units from the start, these columns tell the units apart.
+PLACES = ("area", "probe", "shank", "tetrode", *SESSION)
 TRIAL_NUMBERS = ("trial", "trial_id", "trial_index", "trial_number", "trial_num", "trial_no")
 AREA_COLUMNS = ("area", "brain_area", "brain_region", "region", "location")
 UNKNOWN_AREA = "unknown"
+
+
+def described(units: pd.DataFrame) -> pd.DataFrame:
+    """What else is known of the units, such as the sorter's measures. A simulation's ground truth is left out."""
+    return units[[name for name in units if name not in STANDARD["units"] and not str(name).startswith("true_")]]
 
 
 def plain(name: object) -> str:

@@ -4,6 +4,8 @@ The file is read as HDF5, a named dataset at a time. So raw traces are never tou
 old schema do not matter.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,7 +13,7 @@ import h5py
 import numpy as np
 import pandas as pd
 
-from circuit.errors import InputError
+from circuit.errors import InputError, unknown
 from circuit.outputs import safe_name
 from circuit.recording.columns import TableRules
 from circuit.recording.contents import Contents
@@ -20,38 +22,52 @@ from circuit.recording.limits import check_limit
 from circuit.recording.names import find, standardise
 from circuit.recording.nwb_areas import PEAKS, unit_areas
 from circuit.recording.nwb_tables import as_text, column_names, ragged, scalar_columns, text_at
+from circuit.recording.nwb_zarr import as_hdf5
 from circuit.recording.provenance import Provenance
 from circuit.recording.signal import Signal
 from circuit.recording.stamp import Extras, SignalHeader, read_whole_stamp
-from circuit.recording.values import widen
 
 # Beyond this, a float32 is coarser than 10 ms.
 FLOAT32_REACH = 2.0**17
 
 
-def read_nwb(path: Path, rules: dict[str, TableRules], trials: pd.DataFrame | None = None) -> Contents:
-    """The contents of the file, with `trials` in place of its own if they are given. It may have none."""
+def read_nwb(path: Path, rules: dict[str, TableRules], trials: pd.DataFrame | str | None = None) -> Contents:
+    """The contents of the file, which may have no trials. `trials` replaces its own, or names the table of them."""
+    with _opened(path) as file:
+        metadata, extras = read_whole_stamp(text_at(file, "general/notes"), path)
+        contents = Contents(pd.DataFrame(), metadata=metadata, provenance=extras.provenance)
+        if metadata is None:
+            contents.provenance = _provenance(file)
+        elif metadata:  # A simulation's date is that of its first file.
+            contents.provenance = replace(extras.provenance, date=text_at(file, "session_start_time"))
+        contents.signals = {name: _signal(file, name, header) for name, header in extras.signals.items()}
+        if (units := _units_table(file, contents.notes)) is not None:
+            _read_units(units, contents, rules, extras, path)
+        contents.trials = (
+            trials if isinstance(trials, pd.DataFrame) else _read_trials(file, contents, extras, path, trials)
+        )
+        if metadata is None and len(contents.trials):
+            for name, place in ("subject", "general/subject/subject_id"), ("session", "general/session_id"):
+                if name not in contents.trials and (label := text_at(file, place)):
+                    contents.trials = contents.trials.assign(**{name: label})
+        return contents
+
+
+def read_nwb_trials(path: Path, notes: list[str]) -> pd.DataFrame:
+    with _opened(path) as file:
+        _, extras = read_whole_stamp(text_at(file, "general/notes"), path)
+        return _read_trials(file, Contents(pd.DataFrame(), spikes=(), notes=notes), extras, path, None)
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[h5py.File]:
     try:
-        with h5py.File(path, "r") as file:
+        with as_hdf5(path) if path.is_dir() else h5py.File(path, "r") as file:
             if "nwb_version" not in file.attrs:
                 raise InputError(f"{path} is not an NWB 2 file. Convert it, or give a folder of tables.")
-            metadata, extras = read_whole_stamp(text_at(file, "general/notes"), path)
-            contents = Contents(pd.DataFrame(), metadata=metadata, provenance=extras.provenance)
-            if metadata is None:
-                contents.provenance = _provenance(file)
-            elif metadata:  # A simulation's date is that of its first file.
-                contents.provenance = replace(extras.provenance, date=text_at(file, "session_start_time"))
-            contents.signals = {name: _signal(file, name, header) for name, header in extras.signals.items()}
-            if (units := _units_table(file, contents.notes)) is not None:
-                _read_units(units, contents, rules, extras, path)
-            contents.trials = _read_trials(file, contents, extras, path) if trials is None else trials
-            if metadata is None and len(contents.trials):
-                for name, place in ("subject", "general/subject/subject_id"), ("session", "general/session_id"):
-                    if name not in contents.trials and (label := text_at(file, place)):
-                        contents.trials[name] = label
-            return contents
+            yield file
     except (OSError, KeyError) as error:
-        raise InputError(f"Cannot read {path} as NWB: {error}. Check that the file was copied whole.") from None
+        raise InputError(f"Cannot read {path} as NWB: {error}. Check that it was copied whole.") from None
 
 
 def _provenance(file: h5py.File) -> Provenance:
@@ -71,11 +87,16 @@ def _signal(file: h5py.File, name: str, header: SignalHeader) -> Signal:
     return header.signal(start[()] + np.arange(len(data)) / start.attrs["rate"], values)
 
 
-def _read_trials(file: h5py.File, contents: Contents, extras: Extras, path: Path) -> pd.DataFrame:
+def _read_trials(file: h5py.File, contents: Contents, extras: Extras, path: Path, wanted: str | None) -> pd.DataFrame:
     tables = list(file.get("intervals", ()))
     named = ["trials"] if "trials" in tables else [name for name in tables if "trial" in name.lower()]
+    if wanted is not None:
+        if (found := find(wanted, tables)) is None:
+            raise unknown(f"table of intervals in {path.name}", wanted, tables or ["none"])
+        named = [found]
     if len(named) != 1:
-        contents.notes += [f"Its other tables of intervals are: {', '.join(tables)}."] * bool(tables)
+        listed = f"Its other tables of intervals are: {', '.join(tables)}. For one of them, use --trial-table NAME."
+        contents.notes += [listed] * bool(tables)
         return pd.DataFrame()
     if named != ["trials"]:
         contents.notes.append(f"The trials are those of the table {named[0]}.")
@@ -122,7 +143,8 @@ def _read_units(
     units = standardise(units, "units", path)
     if foreign or "unit" not in units:
         units = units.rename(columns={"unit": "unit_label"})
-        units.insert(0, "unit", table["id"][:])
+        names = units.pop("unit_name") if foreign and _are_names(units.get("unit_name")) else table["id"][:]
+        units.insert(0, "unit", names)
     if foreign:
         peaks = TableRules(rules={name: rule for name, rule in rules["units"].rules.items() if name in PEAKS})
         notes = [] if "area" in rules["units"].rules else contents.notes
@@ -132,7 +154,7 @@ def _read_units(
     contents.units = rules["units"].apply(units, "units")
     times = table["spike_times"][:]
     _check_precision(times, "spike_times", path)
-    contents.spikes = tuple(_in_seconds(train, rules["spikes"]) for train in ragged(table, "spike_times", times))
+    contents.spikes = tuple(map(rules["spikes"].in_seconds, ragged(table, "spike_times", times)))
     if "obs_intervals" in table:
         limits = table["obs_intervals"][:].reshape(-1, 2)
         for end, infinity in zip(extras.open_ends or (), THROUGHOUT[0], strict=False):
@@ -141,7 +163,7 @@ def _read_units(
         contents.observed = tuple(
             THROUGHOUT
             if foreign and len(train) and not len(held)
-            else _in_seconds(held.ravel(), rules["spikes"]).reshape(-1, 2)
+            else rules["spikes"].in_seconds(held.ravel()).reshape(-1, 2)
             for held, train in zip(ragged(table, "obs_intervals", limits), contents.spikes, strict=True)
         )
     if (invalid := table.file.get("intervals/invalid_times")) is not None:
@@ -150,10 +172,9 @@ def _read_units(
         contents.notes.append(f"No unit counts as observed in the file's {len(gaps)} invalid times.")
 
 
-def _in_seconds(times: np.ndarray, rules: TableRules) -> np.ndarray:
-    if not rules.rules and rules.time_unit == "s":
-        return widen(times)
-    return rules.apply(pd.DataFrame({"time": times}), "spikes")["time"].to_numpy(float)
+def _are_names(column: pd.Series | None) -> bool:
+    """NeuroConv keeps the sorter's ids in `unit_name`, and numbers the rows anew."""
+    return column is not None and column.is_unique and bool(column.fillna("").astype(str).str.strip().ne("").all())
 
 
 def _check_precision(times: np.ndarray, name: str, path: Path) -> None:

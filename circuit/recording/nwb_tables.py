@@ -10,7 +10,7 @@ import pandas as pd
 def scalar_columns(table: h5py.Group, skip: tuple[str, ...] = ()) -> pd.DataFrame:
     """The columns that have at most one number or string a row."""
     rows, columns, names = len(table["id"]), {}, column_names(table)
-    for name in names:
+    for name in (name for name in names if name in table):
         data = table[name]
         simple = data.dtype.kind in "biuf" or h5py.check_string_dtype(data.dtype)
         if name in skip or not simple or data.size != len(data) or len(data) > rows or "elements" in data.attrs:

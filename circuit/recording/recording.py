@@ -11,6 +11,7 @@ import pandas as pd
 from circuit.errors import InputError, unknown
 from circuit.recording import clocks
 from circuit.recording.columns import numbers
+from circuit.recording.filters import Filters, parse_filters
 from circuit.recording.limits import check_limit
 from circuit.recording.mapped import one_at_a_time
 from circuit.recording.names import TIMES, find
@@ -20,6 +21,7 @@ from circuit.recording.recognition import simulated_task, task_of
 from circuit.recording.signal import Signal
 from circuit.recording.values import widen
 from circuit.references import name_of
+from circuit.tasks import events
 from circuit.tasks.task import Task
 
 if TYPE_CHECKING:
@@ -58,6 +60,15 @@ class Recording:
         The time series of a simulation, by name, as in "voltage", or by a monitor and its variable: "membrane.v".
     source
         The file or folder that it was read from.
+
+    Examples
+    --------
+    Slice it as you would its counts, trials first and then units. See `keep` for what becomes of the other trials.
+
+    >>> units = pd.DataFrame({"unit": ["a", "b", "c"], "area": ["ACC", "ACC", "OFC"]})
+    >>> recording = Recording(pd.DataFrame({"reward": [1, 0, 1, 1]}), units, counts=np.ones((4, 3)))
+    >>> recording[:2, recording.units["area"] == "ACC"]
+    <Recording 'recording': 2 of 4 trials, 2 units>
     """
 
     trials: pd.DataFrame
@@ -84,7 +95,42 @@ class Recording:
             object.__setattr__(self, "spikes", tuple(map(_ascending, one_at_a_time(self.spikes))))
 
     def __repr__(self) -> str:
-        return f"<Recording {self.name!r}: {len(self.trials)} trials, {len(self.units)} units>"
+        some = "" if self.kept.all() else f"{self.kept.sum()} of "
+        return f"<Recording {self.name!r}: {some}{len(self.trials)} trials, {len(self.units)} units>"
+
+    __iter__ = None  # which Python would otherwise make from __getitem__
+
+    def __getitem__(self, key: Any) -> "Recording":
+        from circuit.recording.choosing import sliced
+
+        return sliced(self, *(key if isinstance(key, tuple) and len(key) == 2 else (key, slice(None))))
+
+    def keep(self, units: Filters = (), trials: Filters = ()) -> "Recording":
+        """The recording with only the units and trials that pass every condition.
+
+        The other trials stay in `trials`, because the animal learned from them. They are false in `kept`, their spike
+        counts are NaN, and no fit scores them.
+
+        Parameters
+        ----------
+        units, trials
+            Conditions such as "group=good,mua", "area!=VTA" or "trial<200": one, or a list. Or a dictionary of each
+            column's value or values. Units also have `rate`, in Hz, and trials have `trial`, counted from 0.
+
+        Examples
+        --------
+        >>> recording = Recording(pd.DataFrame({"reward": [1, 0, 1, 1]}))
+        >>> recording.keep(trials=["reward=1", "trial<3"]).kept.tolist()
+        [True, False, True, False]
+        """
+        from circuit.recording.choosing import filtered
+
+        return filtered([self], parse_filters(units), parse_filters(trials))[0]
+
+    @property
+    def kept(self) -> np.ndarray:
+        """Whether each trial is analysed."""
+        return events.kept(self.trials)
 
     def _repr_html_(self) -> str:
         from circuit.page.notebook import card
@@ -132,7 +178,7 @@ class Recording:
     def binned(self, align: str, edges: np.ndarray) -> np.ndarray:
         """Spike counts, trials by bins by units, in the half-open bins between `edges` around a time column.
 
-        A count is NaN where the trial lacks that time or the unit was not observed for the whole bin.
+        A count is NaN where the trial lacks that time or is not `kept`, or the unit was not observed for the whole bin.
         """
         from circuit.recording.windows import count_spikes
 
@@ -144,11 +190,21 @@ class Recording:
         if edges.ndim != 1 or len(edges) < 2 or not np.isfinite(edges).all() or (np.diff(edges) <= 0).any():
             raise InputError(f"A window must stop after it starts, but its edges are {edges.tolist()}.")
         check_limit("counts in one array", len(self.trials) * (len(edges) - 1) * len(self.units), self.name)
-        return count_spikes(self.spikes, self.observed, self.times(align)[:, None] + edges)
+        return count_spikes(self.spikes, self.observed, np.where(self.kept, self.times(align), np.nan)[:, None] + edges)
 
     def count(self, align: str, start: float, stop: float) -> np.ndarray:
         """Spike counts, trials by units, in [start, stop) around a time column."""
         return self.binned(align, np.array([start, stop]))[:, 0]
+
+    def rates(self) -> np.ndarray:
+        """Each unit's mean rate in Hz, from the first kept trial to the last, while it was observed."""
+        times = self.trials.filter(TIMES).to_numpy(float)[self.kept]
+        if not (self.spikes and np.isfinite(times).any()):
+            return np.full(len(self.units), np.nan)
+        span = np.array([[np.nanmin(times), np.nanmax(times)]])
+        held = [np.clip(each, *span[0]) for each in self.observed or [span] * len(self.spikes)]
+        counts = [np.diff(np.searchsorted(train, rows)).sum() for train, rows in zip(self.spikes, held, strict=True)]
+        return (pd.Series(counts) / pd.Series([np.diff(rows).sum() for rows in held])).to_numpy()
 
     def span(self) -> tuple[float, float]:
         """The first and last time of any trial or spike."""

@@ -1,6 +1,5 @@
-"""Read a trials table, or a folder of tables."""
+"""Read a folder of tables, or one that holds a sorting or an NWB file beside its trials."""
 
-import re
 from itertools import compress
 from pathlib import Path
 
@@ -8,37 +7,55 @@ import numpy as np
 import pandas as pd
 
 from circuit.errors import InputError
-from circuit.recording.columns import TableRules, numbers
+from circuit.recording.columns import MAPPED, TableRules, numbers
 from circuit.recording.contents import Contents
 from circuit.recording.counts import read_counts
-from circuit.recording.delimited import read_delimited
 from circuit.recording.intervals import THROUGHOUT
 from circuit.recording.limits import check_limit
-from circuit.recording.names import SESSION, STANDARD, find, labels, plain, standardise
+from circuit.recording.names import PLACES, STANDARD, labels
+from circuit.recording.nwb_zarr import is_zarr
 from circuit.recording.signal_tables import StoredSignals
 from circuit.recording.stamp import read_whole_stamp
+from circuit.recording.table_files import PARQUET, locate, read_table
 from circuit.recording.trial_clock import check_one_clock, origins, split_origin
 from circuit.recording.values import words
 
 STAMP_FILE = "recording.json"
-ENDINGS = tuple(ending + packed for ending in (".csv", ".tsv", ".txt") for packed in ("", ".gz"))
-# Where each probe numbers its units from the start, these columns tell the units apart.
-PLACES = ("area", "probe", "shank", "tetrode", *SESSION)
 
 
-def read_folder(folder: Path, rules: dict[str, TableRules]) -> Contents:
-    stamp = folder / STAMP_FILE
+def read_folder(folder: Path, rules: dict[str, TableRules], trials: pd.DataFrame | None = None) -> Contents:
+    """With `trials` in place of its own, if they are given."""
+    stamp, notes = folder / STAMP_FILE, list[str]()
     metadata, extras = read_whole_stamp(stamp.read_bytes() if stamp.is_file() else "", folder)
-    paths = {table: path for table in STANDARD if (path := _locate(folder, table))}
-    files = sorted(path for path in folder.iterdir() if path.suffix.lower() == ".nwb" and path.name[0] != ".")
-    if "trials" not in paths:
-        remedy = f"give the path of an NWB file{f', such as {files[0]}' if files else ''}"
-        raise InputError(f"{folder} has no trials table. Add a trials.csv, or {remedy}.")
+    found = {table: locate(folder, table, PARQUET) for table in MAPPED} | {"counts": locate(folder, "counts", ())}
+    found["trials"] = locate(folder, "trials") if trials is None else None
+    paths, own = {table: path for table, path in found.items() if path}, metadata is not None
+    if "trials" in paths:
+        trials = read_table(paths["trials"], "trials", rules["trials"], own, notes)
+    if (folder / "spike_times.npy").is_file() and not paths.keys() & {"spikes", "counts"}:
+        from circuit.recording.phy import read_phy
+
+        contents = read_phy(folder, rules)
+        contents.trials = contents.trials if trials is None else trials
+        contents.notes += notes
+        return contents
+    files = sorted(
+        each for each in folder.iterdir() if each.name[0] != "." and (each.suffix.lower() == ".nwb" or is_zarr(each))
+    )
+    if trials is None:
+        inner = next((file.parent for depth in (1, 2) for file in folder.glob("*/" * depth + "spike_times.npy")), None)
+        other = (
+            f"the sorting in {inner}"
+            if inner
+            else "the path of an NWB file" + f", such as {[*files, ''][0]}" * bool(files)
+        )
+        raise InputError(f"{folder} has no trials table. Add a trials.csv, give --trial-table FILE, or give {other}.")
     if "spikes" in paths and "counts" in paths:
         raise InputError(f"{folder} has both {paths['spikes'].name} and {paths['counts'].name}. Keep only one.")
-    own = metadata is not None
-    tables = {table: read_table(path, table, rules[table], own) for table, path in paths.items() if table != "counts"}
-    contents = Contents(tables["trials"], metadata=metadata, provenance=extras.provenance)
+    tables = {
+        table: read_table(paths[table], table, rules[table], own, notes) for table in MAPPED[1:] if table in paths
+    }
+    contents = Contents(trials, metadata=metadata, notes=notes, provenance=extras.provenance)
     contents.signals = StoredSignals(folder, extras.signals)
     units = _mapped(tables["units"], "units", rules["units"], paths["units"], own) if "units" in paths else None
     if "counts" in paths:
@@ -57,44 +74,12 @@ def read_folder(folder: Path, rules: dict[str, TableRules]) -> Contents:
 
         contents = read_nwb(files[0], rules, contents.trials)
         contents.metadata = None  # The trials are the user's, whoever wrote the units.
-        contents.notes.append(f"The trials are from {paths['trials'].name}, and the units from {files[0].name}.")
+        contents.notes += [*notes, f"The units are from {files[0].name}."]
     elif files and not own:
         contents.notes.append(f"Its {len(files)} NWB files are left out. For their units, keep one in the folder.")
     if "units" in paths and not paths.keys() & {"spikes", "counts"}:
         contents.notes.append(f"{paths['units'].name} is left out, as there is no spikes.csv or counts.csv.")
     return contents
-
-
-def read_table(path: Path, table: str, rules: TableRules, own: bool = False) -> pd.DataFrame:
-    """One table, with plain headers unless this package wrote it."""
-    places = [source for name in ("unit", *PLACES) for source in rules.sources(name)]
-    frame = read_delimited(
-        path,
-        rules.known(table),
-        bulk=lambda name: table == "spikes" and find(name, rules.sources("time")) is not None,
-        is_label=lambda name: (
-            find(name, places) is not None or (table == "spikes" and find(name, rules.sources("time")) is None)
-        ),
-        limits=("bytes in a spikes table", "spikes") if table == "spikes" else ("bytes in a table", "trials"),
-    )
-    if own:
-        frame = frame.rename(columns=_unescaped)
-        for name in frame.columns[[dtype.kind == "O" for dtype in frame.dtypes]]:
-            frame[name] = frame[name].map({cell: _unescaped(cell) for cell in frame[name].unique()})
-    frame.columns = [(name if own else plain(name)) or "row" for name in frame.columns]
-    return standardise(frame, table, path)
-
-
-def _unescaped(cell: object) -> object:
-    """Without the apostrophe that keeps a spreadsheet from running the text."""
-    return re.sub(r"^'(?=\s*[=+\-@])", "", cell) if isinstance(cell, str) else cell
-
-
-def _locate(folder: Path, table: str) -> Path | None:
-    found = sorted(path for path in folder.iterdir() if path.name.lower() in [table + end for end in ENDINGS])
-    if len(found) > 1:
-        raise InputError(f"{folder} has both {found[0].name} and {found[1].name}. Keep only one.")
-    return found[0] if found else None
 
 
 def _mapped(frame: pd.DataFrame, table: str, rules: TableRules, path: Path, own: bool) -> pd.DataFrame:

@@ -10,7 +10,7 @@ import pandas as pd
 from circuit.errors import InputError
 from circuit.recording import codes
 from circuit.recording.clocks import without_placeholders
-from circuit.recording.columns import TableRules, lists_any, numbers, recode
+from circuit.recording.columns import TableRules, matches, numbers, recode
 from circuit.recording.names import SESSION, TIMES
 from circuit.recording.recognition import task_of
 from circuit.recording.subjects import with_labels
@@ -93,7 +93,7 @@ def _decode_options(clean: CleanTrials, task: type[Task], rules: TableRules, sta
     partner = task.option_column
     names = [name for name in ("choice", partner) if name and name in clean.table]
     recoded = {name: rules.rules[name].values for name in names if name in rules.rules and rules.rules[name].values}
-    if len(names) == 2 and list(recoded) == ["choice"] and lists_any(recoded["choice"], clean.table[partner]):
+    if len(names) == 2 and list(recoded) == ["choice"] and matches(clean.table[partner], recoded["choice"]).any():
         # Swapping the sides of the choices alone would turn common transitions into rare ones.
         clean.decode(names[1], partial(recode, clean.table[partner], recoded["choice"]))
         recoded[names[1]] = recoded["choice"]

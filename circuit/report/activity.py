@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from circuit.analysis.subsets import in_batches, some_units
+from circuit.analysis.subsets import in_batches
 from circuit.errors import InputError
 from circuit.page.document import Section
 from circuit.page.style import GREY, KIND_COLOURS, area_colours, axes, figure, plain
@@ -82,9 +82,7 @@ def plot_raster(recording: Recording, align: str = "feedback_time", ax: Axes | N
 def plot_rates(recording: Recording, area: str, align: str = "feedback_time", ax: Axes | None = None) -> Axes:
     """The mean rate of an area or a part of it around an event, for each kind of trial that the task has."""
     ax, trials = axes(ax), recording.trials
-    local = some_units(
-        recording, np.flatnonzero((recording.units["area"] == area) | (shown_apart(recording.units) == area))
-    )
+    local = recording[:, (recording.units["area"] == area) | (shown_apart(recording.units) == area)]
     times, rates = event_rates(local, align, (-2, 1) if align == "feedback_time" else (-1, 1))
     kinds = {"all trials": pd.Series(True, trials.index)}
     if "reward" in trials and trials["reward"].dtype.kind in "bif":

@@ -44,6 +44,11 @@ def notes(study: UnitStudy) -> list[str]:
         found.append(f"No valid test{variables} in {count} unit(s): {status}.")
         if status == CONSTANT and partial[rows.index].any():
             found[-1] += " It has one value where the window was recorded. Choose a --window that every trial covers."
+    if study.task is None and (crossed := [name for name in tests["variable"].unique() if ":" in name]):
+        found.append(
+            f"With {crossed[0]} in the model, each of its parts is tested where the other is 0, or at its first level. "
+            "For the average effect of a number, put center() around the other."
+        )
     found += study.plan.notes(study.sessions) + subject_note(trials)
     if not study.sessions[0].null.robust:
         found.append("Shuffling takes slow drift for coding, so these p values are too low for slow regressors.")

@@ -8,7 +8,6 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 
-from circuit.analysis.subsets import some_units
 from circuit.analysis.units.design import PAPER
 from circuit.analysis.units.sessions import UnitSession
 from circuit.analysis.windows import Window
@@ -41,7 +40,7 @@ def best_example(sessions: Sequence[UnitSession], tests: pd.DataFrame, variable:
     session = next(each for each in sessions if each.recording.name == best["recording"])
     model, recording = session.regressions[best["design"], best["window"]], session.recording
     window = next(each for each in model.windows if each.name(recording) == best["preferred"])
-    alone = some_units(recording, np.flatnonzero(recording.units["unit"] == best["unit"]))
+    alone = recording[:, recording.units["unit"] == best["unit"]]
     name, values = session.plan.regressor(session, (best["design"], best["window"]), variable, best["column"])
     return Example(alone, window, name, values.to_numpy())
 

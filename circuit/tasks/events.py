@@ -5,6 +5,8 @@ import pandas as pd
 
 from circuit.tasks.timing import OMISSION
 
+KEPT = "kept_for_analysis"
+
 
 def starts(trials: pd.DataFrame, *columns: str) -> np.ndarray:
     """True on the first trial, and wherever the subject, the session or one of `columns` changes."""
@@ -24,7 +26,11 @@ def rewards(trials: pd.DataFrame) -> np.ndarray:
     return np.array(trials["reward"].to_numpy(float, na_value=0))
 
 
+def kept(trials: pd.DataFrame) -> np.ndarray:
+    return integers(trials, KEPT) != 0 if KEPT in trials else np.ones(len(trials), bool)
+
+
 def scored(trials: pd.DataFrame) -> np.ndarray:
-    """The choices that a likelihood scores, with -1 for omitted and forced ones."""
+    """The choices that a likelihood scores, with -1 for those that are omitted, forced or not kept."""
     forced = integers(trials, "forced") > 0 if "forced" in trials else False
-    return np.where(forced, OMISSION, trials["choice"].to_numpy(np.int64))
+    return np.where(forced | ~kept(trials), OMISSION, trials["choice"].to_numpy(np.int64))

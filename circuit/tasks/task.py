@@ -175,11 +175,14 @@ class Task(Timing):
         return trials.assign(choice=choice, reward=_rewarded(events.rewards(trials), choice != OMISSION))
 
     def measures(self, trials: pd.DataFrame) -> dict[str, float]:
-        """Measures of behaviour, from the completed trials in which a choice was made."""
+        """Measures of behaviour, from the completed trials in which a choice was made.
+
+        Where the user has chosen some trials, the column `kept_for_analysis` marks them, and the others are history.
+        """
         following = ~events.starts(trials)[1:] & (events.scored(trials)[1:] >= 0)
         stayed, won = pd.Series(np.diff(trials["choice"]) == 0), trials["reward"].to_numpy()[:-1] > 0
         return {
-            "reward_rate": trials["reward"].mean(),
+            "reward_rate": trials["reward"][events.kept(trials)].mean(),
             "win_stay": stayed[following & won].mean(),
             "lose_shift": 1 - stayed[following & ~won].mean(),
         }
@@ -188,9 +191,8 @@ class Task(Timing):
         """The `measures` of one animal's trials, and `omissions` as a share of them. A measure may be NaN."""
         trials = self.complete(trials)
         made = trials["choice"] != OMISSION
-        return {
-            name: float(value) for name, value in (self.measures(trials[made]) | {"omissions": (~made).mean()}).items()
-        }
+        found = self.measures(trials[made]) | {"omissions": (~made)[events.kept(trials)].mean()}
+        return {name: float(value) for name, value in found.items()}
 
     @classmethod
     def kinds_of_trial(cls, trials: pd.DataFrame) -> dict[str, pd.Series]:

@@ -9,7 +9,6 @@ import circuit
 from circuit.analysis.ensemble import ensemble_test
 from circuit.analysis.nulls import ALPHA
 from circuit.analysis.power import SIZE, detection_rates, power_verdict
-from circuit.analysis.subsets import some_units
 from circuit.paradigms.problem_solving.control import control_verdict
 from circuit.paradigms.problem_solving.prediction_mv import mv_prediction
 from circuit.paradigms.problem_solving.prediction_selectivity import selectivity_prediction, unit_selectivity
@@ -38,7 +37,7 @@ def prediction_1(seed, trials=800, units=60, kinds=(*NOT_MV, "MV"), task=None):
     means, found = mean_counts(table, units, rng), {}
     session, members = _session(table, {kind: means[kind] for kind in kinds}, "ACC", rng, seed)
     for kind, own in members.items():
-        verdict = mv_prediction([replace(session, recording=some_units(session.recording, own))]).verdict
+        verdict = mv_prediction([replace(session, recording=session.recording[:, own])]).verdict
         claim = Claim("prediction 1: Supported", f"cells: {kind}", "true case" if kind == "MV" else "impostor")
         found[claim] = verdict.tone == "yes"
     return found

@@ -6,7 +6,6 @@ import pandas as pd
 from circuit import analyze
 from circuit.analysis.gain import FALLS, SLOPE_ONLY, gain_slopes, gain_test
 from circuit.analysis.rivals import signatures
-from circuit.analysis.subsets import some_units
 from circuit.paradigms.problem_solving.prediction_selectivity import VALUE
 from circuit.paradigms.problem_solving.signature import signer
 from experiments._cells import behaviour
@@ -18,7 +17,7 @@ UNITS, TRIALS = (30, PAPERS_UNITS, 250), (250, PAPERS_TRIALS, 750, 1500)
 
 def measure(recording):
     """The session's own figures, the gain test in each ensemble, and the signatures of experiments of each size."""
-    result = analyze(some_units(recording, np.arange(max(ENSEMBLES))))
+    result = analyze(recording[:, np.arange(max(ENSEMBLES))])
     slopes, verdicts = gain_slopes(recording, result.sessions[0].latents), []
     for size in ENSEMBLES:
         for members in np.reshape(recording.units["unit"][: len(recording.units) // size * size], (-1, size)):

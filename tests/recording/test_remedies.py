@@ -3,13 +3,11 @@
 import re
 import shlex
 import shutil
-from itertools import pairwise
 
 import h5py
 import numpy as np
 import pandas as pd
 import pytest
-from pynwb import NWBHDF5IO
 
 from circuit import InputError, load
 from circuit.cli.columns import mapping
@@ -28,6 +26,7 @@ def remedies(message, **blanks):
     """The mapping for each run of options that a message prints, with its blanks filled in."""
     for blank, value in blanks.items():
         message = message.replace(blank, str(value))
+    message = re.sub(r"--sampling-rate ([\d.]*\d)", r"--column spikes.time_unit=\1Hz", message)
     found = []
     for run in re.findall(r"(?:--(?:column|recode) (?:'[^']+'|\S*[^\s.,]) ?)+", message):
         words = shlex.split(run)
@@ -278,20 +277,10 @@ def test_trials_in_another_table_or_beside_the_file(lab, tmp_path):
     lab.check(load(moved(lab.nwb(tmp_path / "one.nwb"), "intervals/trials", "intervals/go_trials")))
     (folder := tmp_path / "day").mkdir()
     path = moved(lab.nwb(folder / "two.nwb"), "intervals/trials", "intervals/presentations")
-    assert re.search("presentations.*Put this file and a trials.csv in a folder", refusal(path))
+    assert re.search("presentations.*--trial-table NAME", refusal(path))
+    lab.check(load(path, trial_table="Presentations"))
     assert "Add a trials.csv" in refusal(folder)
     lab.check(load(lab.folder(folder, spikes=None, units=None)))
-
-
-def test_zarr(lab, tmp_path):
-    hdmf_zarr = pytest.importorskip("hdmf_zarr")
-    kinds = {lab.nwb(tmp_path / "lab.nwb"): NWBHDF5IO, tmp_path / "lab.zarr": hdmf_zarr.NWBZarrIO}
-    kinds[tmp_path / "again.nwb"] = NWBHDF5IO
-    for source, target in pairwise(kinds):
-        with kinds[source](str(source), "r") as old, kinds[target](str(target), "w") as new:
-            new.export(old, write_args={"link_data": False})
-    assert re.search("stored as Zarr.*NWBZarrIO.*'link_data': False", refusal(tmp_path / "lab.zarr"))
-    lab.check(load(tmp_path / "again.nwb"))
 
 
 @pytest.mark.parametrize(

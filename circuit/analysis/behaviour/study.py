@@ -21,6 +21,7 @@ from circuit.forks import forked_map
 from circuit.page.verdict import Verdict
 from circuit.progress import progress_bar
 from circuit.references import name_of
+from circuit.tasks.events import KEPT
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -98,7 +99,7 @@ class FitStudy(HasFindings):
     def latents(self) -> pd.DataFrame:
         """A row per trial, omitted ones included, with the model's variables. `trial` counts from 0 in a session."""
         agent = self.sessions[0].definition.agent
-        columns = ["subject", "session", *dict.fromkeys([*self.plan.task.columns, *agent.cues, *agent.outcomes])]
+        columns = ["subject", "session", *dict.fromkeys([*self.plan.task.columns, *agent.cues, *agent.outcomes, KEPT])]
         table = pd.concat([fit.trials.filter(columns).join(fit.latents) for fit in self.sessions], ignore_index=True)
         table.insert(2, "trial", table.groupby(["subject", "session"], dropna=False).cumcount())
         return table

@@ -22,11 +22,10 @@ from circuit.errors import InputError
 from circuit.forks import forked_map, keep
 from circuit.recording.for_task import as_of_task
 from circuit.recording.recording import Recording
+from circuit.tasks.events import KEPT
 from circuit.tasks.task import Task, TaskLike
-from circuit.tasks.timing import OMISSION
 
 RESIMULATIONS = 199
-OPTIONS = ("choice", "target", "outcome")  # columns whose numbers are names, and not amounts
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,7 +98,9 @@ class UnitSession:
         for window in windows:
             aborted |= np.isnan(self.recording.times(window.align))
         incomplete = ~aborted & np.any([model.design.columns.isna().any(axis=1) for model in models], axis=0)
-        counts = {"aborted": int(aborted.sum()), "missing_regressor": int(incomplete.sum())}
+        kept = self.recording.kept
+        reasons = {"aborted": aborted & kept, "missing_regressor": incomplete & kept, "not_kept": ~kept}
+        counts = {name: int(rows.sum()) for name, rows in reasons.items()}
         return {"trials": len(trials), "analysed": len(trials) - sum(counts.values()), **counts}
 
 
@@ -138,8 +139,7 @@ def prepare_sessions(
     designs: Sequence[Design | None] = [None] * len(parts)
     if regressors:
         check_no_model(model=model, task=task, set=settings or None)
-        plan, options = UnitPlan(), [name for name in regressors if parts[0].require(name)[0] in OPTIONS]
-        designs = column_designs([_named_columns(part, regressors) for part in parts], options)
+        plan, designs = UnitPlan(), column_designs(parts, regressors)
     else:
         kind = task_for(recordings, task, model, "Or name the columns to regress on, with --regressors.")
         own, held = split_settings(kind, settings or {})
@@ -150,7 +150,8 @@ def prepare_sessions(
         )  # type: ignore[assignment]
         if null.borrows and len({each.options for each in tasks}) > 1:
             raise InputError(f"The {null.name!r} null needs sessions with the same number of options. Choose another.")
-        fitted = fit_sessions([part.trials for part in parts], tasks, definition)
+        # Every trial is fitted: trials that are chosen by their outcome, say, would bias the model's variables.
+        fitted = fit_sessions([part.trials.drop(columns=KEPT, errors="ignore") for part in parts], tasks, definition)
         needed = [place for place, part in enumerate(parts) if len(part.units) or null.borrows]
         finished = dict(zip(needed, forked_map(plan.refit, [fitted[place] for place in needed]), strict=True))
         fits = [finished.get(place, fit) for place, fit in enumerate(fitted)]
@@ -158,7 +159,7 @@ def prepare_sessions(
     for place, (part, fit, design) in enumerate(zip(parts, fits, designs, strict=True)):
         if len(part.units):
             completed, others = (
-                replace(part, trials=fit.trials) if fit else part,
+                replace(part, trials=fit.trials.join(part.trials.filter([KEPT]))) if fit else part,
                 sources[:place] + sources[place + 1 :],
             )
             sessions.append(UnitSession(completed, plan, fit, design, window, null, seed, others))
@@ -180,7 +181,7 @@ def check_no_model(**options: object) -> None:
 
 
 def _named_sessions(recording: Recording) -> list[Recording]:
-    parts = recording.sessions()
+    parts = [part if part.kept.any() else part[:, :0] for part in recording.sessions()]
     names = (f"{recording.name}/{part.trials.at[0, 'subject']}/{part.trials.at[0, 'session']}" for part in parts)
     return parts if len(parts) == 1 else [replace(part, name=name) for part, name in zip(parts, names, strict=True)]
 
@@ -195,10 +196,3 @@ def _check_window(recording: Recording, window: Window | None) -> None:
         )
     if np.isnan(recording.times(window.align)).all():
         raise InputError(f"The column {window.align!r} of {recording.name} holds no times. Give --align a time column.")
-
-
-def _named_columns(recording: Recording, names: Sequence[str]) -> pd.DataFrame:
-    """Under the user's names. An omission is missing, but -1 is a value like any other outside the options' columns."""
-    columns = recording.trials[recording.require(*names)]
-    options = columns.columns.isin(["choice", (recording.task_class or Task).option_column])
-    return columns.mask(columns.isin([OMISSION]) & options).set_axis(names, axis=1)

@@ -11,14 +11,13 @@ import pandas as pd
 from circuit.analysis import areas
 from circuit.analysis.behaviour.conditions import MOST_CONDITIONS
 from circuit.analysis.finding import Finding, HasFindings
-from circuit.analysis.subsets import some_units
 from circuit.analysis.units.coding import Coding, unit_coding
 from circuit.analysis.units.plan import UnitPlan
 from circuit.analysis.units.sessions import UnitSession
 from circuit.errors import InputError
 from circuit.forks import FEWEST_TO_SHARE, forked_map, keep
 from circuit.progress import progress_bar
-from circuit.recording.names import one_spelling
+from circuit.recording.names import described, distinct, one_spelling
 from circuit.references import name_of
 
 
@@ -77,10 +76,25 @@ class UnitStudy(HasFindings):
         with progress_bar("Testing units (%)", 100, self.progress) as update:
             return unit_coding(self.sessions, lambda share: update(round(100 * share)))
 
-    @property
+    @cached_property
     def units(self) -> pd.DataFrame:
-        """A row per unit, design, window and variable: the table in units.csv."""
-        return self.coding.table
+        """A row per unit, design, window and variable, with the unit's own columns: the table in units.csv."""
+        return self.coding.table.merge(self.unit_columns.drop(columns="area"), "left", ["recording", "unit"])
+
+    @cached_property
+    def unit_columns(self) -> pd.DataFrame:
+        """A row per unit, with what the recording says of it. A name that a result has too gets `unit_` before it."""
+        taken = {*self.coding.table, "label", "rate"}
+        parts = [
+            each.units[["recording", "unit", "area"]].join(
+                described(each.recording.units.reset_index(drop=True)).rename(
+                    columns=lambda name: f"unit_{name}" if name in taken else name
+                )
+            )
+            for each in self.sessions
+        ]
+        table = pd.concat(parts, ignore_index=True)
+        return table.set_axis(distinct(table.columns), axis="columns")
 
     @cached_property
     def proportions(self) -> pd.DataFrame:
@@ -98,7 +112,7 @@ class UnitStudy(HasFindings):
         rows = []
         for session in self.sessions:
             names = session.units.iloc[0][["recording", "subject", "session"]].to_dict()
-            fitted = session.fit.task.summarise(session.fit.trials) | session.fit.summary if session.fit else {}
+            fitted = fit.task.summarise(session.recording.trials) | fit.summary if (fit := session.fit) else {}
             rows.append(names | {"units": len(session.units)} | session.trial_counts | fitted)
         return pd.DataFrame(rows)
 
@@ -129,7 +143,7 @@ class UnitStudy(HasFindings):
     def of_units(self, units: np.ndarray) -> Self:
         """The same analysis of the units at these positions, in a study of one session."""
         (session,) = self.sessions
-        return replace(self, sessions=[replace(session, recording=some_units(session.recording, units))])
+        return replace(self, sessions=[replace(session, recording=session.recording[:, units])])
 
     def work_ahead(self) -> None:
         """Compute the results that a report needs. One session cannot be shared among cores, but its findings can."""

@@ -60,7 +60,9 @@ class BanditTask(Task):
         """With each option's `probability_`, also `accuracy`: the share of choices that had the highest."""
         odds = trials.reindex(columns=[f"probability_{k}" for k in range(self.options)]).to_numpy(float)
         best = odds[np.arange(len(trials)), trials["choice"]] == odds.max(axis=1)
-        return super().measures(trials) | ({"accuracy": pd.Series(best).mean()} if "probability_0" in trials else {})
+        return super().measures(trials) | (
+            {"accuracy": pd.Series(best)[events.kept(trials)].mean()} if "probability_0" in trials else {}
+        )
 
     def idle(self, level: str, recorded: bool) -> dict[str, Idle]:
         alike = Idle("all options pay alike. Give other probabilities, or leave it out.", "probabilities")

@@ -124,11 +124,12 @@ class ProblemSolvingTask(Task):
         `repetition_accuracy` is the share of later choices that are of the right target, whether or not it paid."""
         searching = (trials["phase"] == "search").to_numpy(bool, na_value=False)
         problem = problem_numbers(trials)[searching]
-        lengths = np.bincount(problem)[np.unique(problem[trials["reward"].to_numpy()[searching] > 0])]
+        ending = ((trials["reward"] > 0) & (kept := events.kept(trials))).to_numpy()[searching]
+        lengths = np.bincount(problem)[np.unique(problem[ending])]
         right = (trials["choice"] == trials["target"]) | (trials["reward"] > 0)
         return {
             "search_length": lengths.mean() if len(lengths) else np.nan,
-            "repetition_accuracy": right[trials["phase"] == "repetition"].mean(),
+            "repetition_accuracy": right[(trials["phase"] == "repetition") & kept].mean(),
         }
 
     @classmethod

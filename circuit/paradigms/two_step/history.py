@@ -62,7 +62,7 @@ def history_regression(trials: pd.DataFrame, all_trials: bool = False, lags: int
     By default free choices are scored, and history restarts each session. With `all_trials`, the convention of
     Miller's code, forced choices are scored too and history runs across sessions.
     """
-    choice = trials["choice"].to_numpy() if all_trials else events.scored(trials)
+    choice = events.scored(trials.drop(columns="forced", errors="ignore") if all_trials else trials)
     design = history_design(trials, lags, all_trials).to_numpy()[choice >= 0]
     beta, covariance, status = logistic(np.column_stack([design, np.ones(len(design))]), choice[choice >= 0])
     beta, covariance = beta[:-1], covariance[:-1, :-1]

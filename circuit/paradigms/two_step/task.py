@@ -113,7 +113,9 @@ class TwoStepTask(Task):
 
     def measures(self, trials: pd.DataFrame) -> dict[str, float]:
         indices = history_regression(trials).indices
-        return {"reward_rate": trials["reward"].mean()} | {name: indices[name] for name in INDEX_SIGNS}
+        return {"reward_rate": trials["reward"][events.kept(trials)].mean()} | {
+            name: indices[name] for name in INDEX_SIGNS
+        }
 
 
 def transitions(trials: pd.DataFrame) -> tuple[bool, float]:
