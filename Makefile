@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 LOWEST ?= .venv/lowest
 
-.PHONY: run test lint lowest
+.PHONY: run test lint docs lowest
 
 run: .venv/has-circuit
 	$(BIN)/circuit run --out out
@@ -15,6 +15,10 @@ lint: .venv/has-test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+docs: .venv/has-docs
+	$(BIN)/mkdocs build --quiet
+	@echo Open site/index.html
 
 # The tests of the commands and their files, with each dependency at the lowest version that pyproject.toml allows.
 lowest: | $(BIN)/pip
@@ -31,6 +35,10 @@ $(BIN)/pip:
 .venv/has-circuit: pyproject.toml | $(BIN)/pip
 	$(BIN)/python -m pip install --quiet --editable .
 	@touch $@
+
+.venv/has-docs: pyproject.toml | $(BIN)/pip
+	$(BIN)/python -m pip install --quiet --editable ".[docs]"
+	@touch $@ .venv/has-circuit
 
 .venv/has-test: pyproject.toml | $(BIN)/pip
 	$(BIN)/python -m pip install --quiet --editable ".[test]"

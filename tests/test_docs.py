@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.tutorials import write_files
+from tests.manual import write_files
 
 ROOT = Path(__file__).parents[1]
 TUTORIALS = sorted(ROOT.glob("docs/tutorials/*.md"))

@@ -30,7 +30,8 @@ UNKNOWN_AREA = "unknown"
 
 def described(units: pd.DataFrame) -> pd.DataFrame:
     """What else is known of the units, such as the sorter's measures. A simulation's ground truth is left out."""
-    return units[[name for name in units if name not in STANDARD["units"] and not str(name).startswith("true_")]]
+    hidden = (*STANDARD["units"], "population")
+    return units[[name for name in units if name not in hidden and not str(name).startswith("true_")]]
 
 
 def plain(name: object) -> str:

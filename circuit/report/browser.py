@@ -10,7 +10,7 @@ import pandas as pd
 from isal import isal_zlib
 
 from circuit.analysis.subsets import in_batches
-from circuit.analysis.units.design import DRIFT
+from circuit.analysis.units.design import DRIFT, PAPER
 from circuit.analysis.units.sessions import UnitSession
 from circuit.analysis.units.study import UnitStudy
 from circuit.forks import forked_map
@@ -54,7 +54,7 @@ def write_browser(study: UnitStudy, folder: Path, title: str) -> None:
 def _units(study: UnitStudy) -> tuple[pd.DataFrame, list[dict[str, Any]]]:
     """A row for each unit, and each test's results for all of them."""
     units = study.unit_columns.assign(rate=np.concatenate([each.recording.rates() for each in study.sessions]))
-    main, tests = study.coding.table.query("design != @PAPER"), []
+    main, tests = study.coding.table[study.coding.table["design"] != PAPER], []
     several, keys = main["window"].nunique() > 1, pd.MultiIndex.from_frame(units[["recording", "unit"]])
     names = {}
     for window, rows in main.groupby("window", sort=False):

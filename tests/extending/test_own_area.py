@@ -11,7 +11,7 @@ from circuit.cli import app
 from circuit.errors import CircuitError
 from circuit.references import load
 from tests.seeds import seeded
-from tests.tutorials import commands_of, write_files
+from tests.manual import commands_of, write_files
 
 pytestmark = pytest.mark.xdist_group("striatum")
 
