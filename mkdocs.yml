@@ -11,6 +11,7 @@ theme:
 markdown_extensions: [pymdownx.superfences, pymdownx.highlight, { toc: { permalink: true } }]
 validation:
   links: { anchors: warn }
+  nav: { omitted_files: warn }
 not_in_nav: results/*/
 plugins:
   - search

@@ -63,13 +63,13 @@ if __name__ == "__main__":
         "selectivity_size",
         "What makes the rise in selectivity small",
         [
-            "`value units` is the mean index of DLPFC's selective value units, as `analyze` gives it, and `all units` is "
-            "that of all DLPFC's. `paper's way` takes the units that the paper's design and shuffle call Q units, each in "
-            "its preferred window, which may hold the choice. The paper does not say in which window it measured the "
-            "index. The shares are those of the paper's design and shuffle, before feedback.",
-            f"The first table is the mean of four default sessions, cut or degraded. The second has one session of {TRIALS} "
-            f"trials for each row. The third has {len(SEEDS)} other seeds under the preset `{PRESET}`, with MV free (the "
-            "control) and clamped at its first value, and 95% intervals over the seeds.",
+            "`value units` is the mean index of DLPFC's selective value units, as `analyze` gives it, and `all units` "
+            "is that of all DLPFC's. `paper's way` takes the units that the paper's design and shuffle call Q units, "
+            "each in its preferred window, which may hold the choice. The paper does not say in which window it "
+            "measured the index. The shares are those of the paper's design and shuffle, before feedback.",
+            "The first table is the mean of four default sessions, cut or degraded. The second has one session of "
+            f"{TRIALS} trials for each row. The third has {len(SEEDS)} other seeds under the preset `{PRESET}`, with "
+            "MV free (the control) and clamped at its first value, and 95% intervals over the seeds.",
             "The preset's `intention` was chosen from the second table, to bring the index of the value units near the "
             "monkeys'. **So that agreement is fitted, and is no finding.** The shares were not fitted.",
         ],

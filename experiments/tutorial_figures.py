@@ -9,6 +9,8 @@ from tempfile import TemporaryDirectory
 
 from playwright.sync_api import sync_playwright
 
+import circuit
+from circuit.paradigms.problem_solving.plots.diagram import plot_circuit
 from tests.manual import TUTORIALS, examples, write_files
 
 
@@ -22,6 +24,8 @@ def picture_units(folder):
         page.screenshot(path=folder / "units.png")
 
 
+cells = circuit.AccVtaDlpfc().wiring().cells_by("name")
+circuit.save_figure(plot_circuit(cells), TUTORIALS.parent / "areas.png", dpi=110)
 for tutorial in [TUTORIALS / name for name in sys.argv[1:]] or sorted(TUTORIALS.glob("*.md")):
     with TemporaryDirectory() as scratch:
         write_files(tutorial, folder := Path(scratch))
@@ -29,7 +33,9 @@ for tutorial in [TUTORIALS / name for name in sys.argv[1:]] or sorted(TUTORIALS.
         code = "".join(text for kind, text in blocks if kind == "python")
         subprocess.run([sys.executable, "-c", code], cwd=folder, check=True)
         if "units.png" in shown:
-            subprocess.run(["sh", "-ec", "".join(text for kind, text in blocks if kind == "sh")], cwd=folder, check=True)
+            subprocess.run(
+                ["sh", "-ec", "".join(text for kind, text in blocks if kind == "sh")], cwd=folder, check=True
+            )
             picture_units(folder)
         for name in shown:
             shutil.copy(folder / name, TUTORIALS / "figures")

@@ -11,7 +11,7 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session")
 def data():
     """The folder of real recordings."""
-    folder = Path(os.environ.get("CIRCUIT_DATA", Path(__file__).parents[2] / "shared" / "data"))
+    folder = Path(os.environ.get("CIRCUIT_DATA", Path(__file__).parents[2] / "shared" / "data")).resolve()
     if not folder.is_dir():
         pytest.skip("the real recordings are absent: set CIRCUIT_DATA")
     return folder

@@ -10,11 +10,11 @@ BLOCK = re.compile(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```$', re.MULTILINE | r
 NOT_RUN = ("make ", "pip ")
 
 
-def write_files(page, folder, change=lambda text: text):
+def write_files(page, folder):
     """Those that a page tells its reader to save."""
     for _, name, content in BLOCK.findall((TUTORIALS / page).read_text(encoding="utf-8")):
         if name:
-            (folder / name).write_text(change(content), encoding="utf-8")
+            (folder / name).write_text(content, encoding="utf-8")
 
 
 def commands_in(block):

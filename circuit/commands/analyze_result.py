@@ -163,7 +163,9 @@ class Analysis(UnitStudy):
         """The mean rate around an event of an area, or of a simulation's "VTA dopamine" or "VTA GABA" cells."""
         recording = self.sessions[session].recording
         groups = pd.concat([recording.units["area"], activity.shown_apart(recording.units)])
-        return activity.plot_rates(recording, _one_of("area", area, groups), align, ax)
+        ax = activity.plot_rates(recording, _one_of("area", area, groups), align, ax)
+        ax.legend()
+        return ax
 
     def plot_proportions(self, window: str | None = None, design: str | None = None, ax: Axes | None = None) -> Axes:
         """Each area's share of significant units. By default, in the first window of the design that labels them."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import compress
+from itertools import compress, product
 from typing import Any
 
 import numpy as np
@@ -93,9 +93,9 @@ def _filtered(
 ) -> list[Recording]:
     if not any(map(len, tables)):
         raise InputError(f"{recordings[0].name} has no units to choose from. Leave out --keep-units.")
-    passed = [
-        np.all([each.passed(table, kind) for each in filters] if len(table) else [[]], axis=0) for table in tables
-    ]
+    passed = [np.ones(len(table), bool) for table in tables]
+    for (rows, table), each in product(zip(passed, tables, strict=True), filters):
+        rows &= each.passed(table, kind) if len(table) else False
     everything, said = pd.concat(tables), " and ".join(map(str, filters))
     if not any(each.any() for each in passed):
         raise InputError(f"No {kind} passes {said}: {'; '.join(each.held(everything, kind) for each in filters)}.")

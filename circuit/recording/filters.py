@@ -3,7 +3,7 @@
 import operator
 import re
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ from circuit.errors import InputError, unknown
 from circuit.recording.columns import matches, numbers
 from circuit.recording.names import find
 
-Filters: TypeAlias = str | Iterable[str] | Mapping[str, object] | None
+Filters: TypeAlias = str | Iterable[str] | Mapping[str, Any] | None
 ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _FILTER = re.compile(r"([^=!<>]+)(==?|!=|<=?|>=?)([^=<>].*)")
 
@@ -53,8 +53,9 @@ class Filter(NamedTuple):
 def parse_filters(given: Filters) -> tuple[Filter, ...]:
     """A mapping gives each column's value, or a list of values."""
     if isinstance(given, Mapping):
-        listed = {name: each if pd.api.types.is_list_like(each) else [each] for name, each in given.items()}
-        return tuple(Filter(name, "=", tuple(map(str, each))) for name, each in listed.items())  # type: ignore[call-overload]
+        return tuple(
+            Filter(name, "=", tuple(map(str, np.array(each, object, ndmin=1)))) for name, each in given.items()
+        )
     return tuple(map(_parsed, [given] if isinstance(given, str) else given or ()))
 
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from functools import lru_cache
 from unicodedata import normalize
 
 import pandas as pd
@@ -49,6 +50,7 @@ def find(name: object, columns: Iterable[str]) -> str | None:
     return alike[0] if len(alike) == 1 else None
 
 
+@lru_cache(maxsize=4096, typed=True)
 def _squashed(name: object) -> str:
     return plain(name).replace("_", "")
 

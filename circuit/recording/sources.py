@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import pandas as pd
 
@@ -25,8 +25,8 @@ NWB = (".nwb", ".h5", ".hdf5")
 
 
 def listed(data: Source | Iterable[Source]) -> list[Source]:
-    one = isinstance(data, str | pd.DataFrame) or is_import(data) or not isinstance(data, Iterable)
-    return [data] if one else list(data)
+    several = isinstance(data, Iterable) and not (isinstance(data, str | pd.DataFrame) or is_import(data))
+    return list(cast(Iterable, data)) if several else [data]
 
 
 def path_of(source: Source) -> Path | None:

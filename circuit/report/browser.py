@@ -87,10 +87,13 @@ def _session(session: UnitSession, drawn: int, spikes_each: int) -> dict[str, An
     elif drawn:
         limits = np.array([times[align][:, None] + span for align, span in spans.items()])
         limits = np.column_stack([np.fmin.reduce(limits[..., 0]), np.fmax.reduce(limits[..., 1])])
-        for batch in in_batches(recording):
+
+        def pictures(batch: Recording) -> list[dict[str, Any]]:
             rates = np.array([_rates(batch, masks, *each) for each in spans.items()])
-            for place, train in enumerate(batch.spikes or ()):
-                units.append(_curves(rates[..., place]) | _raster(train, limits, zero, spikes_each))
+            trains = enumerate(batch.spikes or ())
+            return [_curves(rates[..., place]) | _raster(train, limits, zero, spikes_each) for place, train in trains]
+
+        units = [unit for batch in forked_map(pictures, list(in_batches(recording))) for unit in batch]
     listed = [{"name": name, "levels": levels, "codes": codes.tolist()} for name, (levels, codes) in splits.items()]
     return {"size": len(session.units), "events": events, "splits": listed, "bins": BINS, "units": units}
 
@@ -159,10 +162,12 @@ def _curves(rates: np.ndarray) -> dict[str, Any]:
 
 def _raster(train: np.ndarray, limits: np.ndarray, zero: float, most: int) -> dict[str, Any]:
     """The spikes of every `stride`th trial, as the milliseconds from each to the next."""
-    ends = np.searchsorted(train, np.nan_to_num(limits, nan=np.inf))
+    ends = np.searchsorted(train, np.nan_to_num(limits, nan=-np.inf))
     stride = int(np.diff(ends).sum() // most + 1)
     first, last = ends[::stride].T
-    places = np.unique(np.repeat(last - np.cumsum(last - first), last - first) + np.arange((last - first).sum()))
+    first = np.maximum(first, np.append(0, np.maximum.accumulate(last)[:-1]))  # where trials overlap
+    sizes = (last - first).clip(0)
+    places = np.repeat(last - np.cumsum(sizes), sizes) + np.arange(sizes.sum())
     steps = np.diff(np.round((train[places] - zero) * 1000), prepend=0).clip(0).astype("<u4")
     return {"stride": stride, "spikes": _packed(steps.view(np.uint8).reshape(-1, 4).T)}  # like bytes pack best together
 

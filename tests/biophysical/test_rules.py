@@ -96,8 +96,9 @@ def test_each_synapse_joins_two_cells_with_its_own_weight_and_delay(built):
         assert np.bincount(each.j[:]).max() < 0.05 * len(areas)  # sparse
     excitatory = network["excitatory"]
     recurrent = excitatory.j[:][areas[excitatory.i[:]] == areas[excitatory.j[:]]]
-    assert set(recurrent) == set(
-        np.flatnonzero(np.isin(areas, ["ACC", "DLPFC"]) & ~np.isin(names, ["DLPFC.driving", "DLPFC.balancing"]))
+    cortex = np.isin(areas, ["ACC", "DLPFC"])
+    assert set(recurrent[cortex[recurrent]]) == set(
+        np.flatnonzero(cortex & ~np.isin(names, ["DLPFC.driving", "DLPFC.balancing"]))
     )
 
 

@@ -10,8 +10,8 @@ import circuit
 from circuit.cli import app
 from circuit.errors import CircuitError
 from circuit.references import load
-from tests.seeds import seeded
 from tests.manual import commands_of, write_files
+from tests.seeds import seeded
 
 pytestmark = pytest.mark.xdist_group("striatum")
 

@@ -15,8 +15,8 @@ from typer.testing import CliRunner
 import circuit
 from circuit.cli import app
 from circuit.references import load
-from tests.seeds import seeded
 from tests.manual import commands_of, write_files
+from tests.seeds import seeded
 
 pytestmark = pytest.mark.xdist_group("pennies")
 

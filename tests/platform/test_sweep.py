@@ -94,7 +94,9 @@ def test_a_table_of_the_users_stops_the_sweep_before_it_starts(reference, tmp_pa
 def test_a_sweep_replaces_its_own_table_only_while_that_is_unchanged(reference, tmp_path, listed):
     out = shutil.copytree(reference / "out", tmp_path / "out")
     if not listed:
-        (out / MANIFEST).unlink()
+        shutil.rmtree(out / "figures")
+        for name in MANIFEST, "effects.csv", "report.html":
+            (out / name).unlink()
     table = out / "runs.csv"
     own = table.read_bytes()
     for edited in own.replace(b"\r\n", b",note\r\n"), own.replace(b",done,", b",done,1", 1):

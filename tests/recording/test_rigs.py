@@ -47,7 +47,7 @@ def test_the_rats_matlab_file_says_what_it_holds(data):
     rat = load(re.search(r"as in '(.+?)'", str(caught.value))[1], columns).trials
     known = pd.read_csv(data / "rat_two_step/trials.csv").query("subject == @rat.subject[0]")
     answered = known["choice"].notna().to_numpy()
-    np.testing.assert_array_equal(rat["choice"][answered], known["choice"][answered])
+    np.testing.assert_array_equal(rat["choice"][answered], known["choice"][answered] == "right")
 
 
 @pytest.mark.parametrize("name", [*TRIAL_FILES, "lab.nwb", "trials.csv"])

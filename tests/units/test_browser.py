@@ -12,12 +12,13 @@ from tests.seeds import seeded
 
 pytestmark = pytest.mark.xdist_group("browser")
 HOSTILE = "</script><img src=x onerror=window.ran=1><!--\"'"
-# The leftmost and rightmost pixel, as shares of the plot's width, that have a level's colour.
+# Where the middle half of a colour's pixels start and stop, as shares of the plot's width.
 EXTENT = """([id, colour]) => {
   const canvas = document.getElementById(id), { width, height } = canvas, places = [];
   const pixels = canvas.getContext("2d").getImageData(0, 0, width, height).data;
   for (let k = 0; k < pixels.length; k += 4)
-    if (pixels[k + 3] > 99 && colour.every((part, c) => Math.abs(pixels[k + c] - part) < 9)) places.push((k / 4) % width);
+    if (pixels[k + 3] > 99 && colour.every((part, c) => Math.abs(pixels[k + c] - part) < 9))
+      places.push((k / 4) % width);
   places.sort((a, b) => a - b);
   return [0.25, 0.75].map((share) => (places[Math.floor(share * places.length)] - 50) / (width - 62));
 }"""

@@ -95,9 +95,9 @@ def test_a_dropped_trial_still_teaches_the_model(recording):
 
 def test_behaviour_is_that_of_the_kept_trials(recording):
     last = recording.trials["problem"].iloc[200]
-    part = circuit.fit(recording, keep_trials=f"problem<{last}").behaviour
+    part = circuit.fit(recording, keep_trials=f"problem<{last}").behaviour.drop(columns="subject")
     pd.testing.assert_frame_equal(
-        part, circuit.fit(recording.trials.query("problem < @last").assign(subject="recording")).behaviour
+        part, circuit.fit(recording.trials.query("problem < @last")).behaviour.drop(columns="subject")
     )
 
 

@@ -1,5 +1,6 @@
 """A user's trial columns, or a formula of them, as the regressors that units are tested against."""
 
+import math
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -102,7 +103,7 @@ def _parsed(text: str) -> list[Any]:
     from formulaic.errors import FormulaicError
 
     outside = re.sub(r"`[^`]*`|\w\([^()]*\)", "x", text)
-    powers = np.prod([float(power) for power in re.findall(r"(?:\^|\*\*)[\s(]*(\d+)", outside)])
+    powers = math.prod([float(power) for power in re.findall(r"(?:\^|\*\*)[\s(]*(\d+)", outside)])
     # Expanding a long product could take hours.
     reach = max(len(re.findall(r"[+*:/]", outside)) + 1, 2) ** min(powers, 99)
     stars = max(len(re.findall(r"(?<!\*)\*(?!\*)", part)) for part in re.split(r"\+(?![^()]*\))", outside))

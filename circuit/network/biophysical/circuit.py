@@ -56,7 +56,7 @@ def acc_vta_dlpfc(task: Task, model: MetaLearner, fitted: Fitted, constants: "Ac
     return anatomy
 
 
-def _add_variables(anatomy: Anatomy, area: str, *of_acc: str) -> dict[str, responses.Signal]:
+def _add_variables(anatomy: Anatomy, area: str, *of_acc: str) -> dict[str, responses.TwoSidedInput]:
     """What an area's mixed cells follow: its own value cells, and some of ACC's other populations."""
     sources = {f"q_{target}": pool for target, pool in enumerate(anatomy.find(f"{area}.value"))}
     sources |= {name: anatomy.find(f"ACC.{name}")[0] for name in of_acc}

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from circuit.network.biophysical.anatomy import Anatomy
-from circuit.network.biophysical.areas.responses import Signal, respond, share_noise
+from circuit.network.biophysical.areas.responses import TwoSidedInput, respond, share_noise
 from circuit.network.biophysical.cells import LOCAL
 from circuit.network.biophysical.units import nS
 from circuit.network.biophysical.variety import Variety, own_traits
@@ -34,7 +34,12 @@ def add_background(anatomy: Anatomy, area: str) -> None:
 
 
 def make_lifelike(
-    anatomy: Anatomy, area: str, variety: Variety, signals: Mapping[str, Signal], shared: int, shared_weight: float
+    anatomy: Anatomy,
+    area: str,
+    variety: Variety,
+    signals: Mapping[str, TwoSidedInput],
+    shared: int,
+    shared_weight: float,
 ) -> None:
     """Give cells their own traits and inputs. The cells that teach and choose keep their plain ones."""
     value, mixed, untuned, local, feedforward = (

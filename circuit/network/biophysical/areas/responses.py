@@ -23,7 +23,7 @@ STEADY_INHIBITION = 2.2  # the same for steady conductances
 SHARED_CELLS, SHARED_RATE = 4, 31.0  # for each area; Hz
 
 
-class Signal(NamedTuple):
+class TwoSidedInput(NamedTuple):
     """Pools that excite in step with something, and one that inhibits in step with it."""
 
     exciting: list[int]
@@ -33,7 +33,7 @@ class Signal(NamedTuple):
     trait: str | None = None  # the one of a cell's `Variety` that scales a cue's weight
 
 
-def add_events(anatomy: Anatomy) -> dict[str, Signal]:
+def add_events(anatomy: Anatomy) -> dict[str, TwoSidedInput]:
     """A signal for each cue, by name. The targets come on together, and so count as one."""
     cues = {name: [anatomy.cue(name)] for name in anatomy.screen if name != "context" and not name.startswith("offer_")}
     cues["targets"] = anatomy.cues("offer")
@@ -42,21 +42,22 @@ def add_events(anatomy: Anatomy) -> dict[str, Signal]:
     for (name, pools), inhibiting in zip(cues.items(), opposing, strict=True):
         anatomy.connect(pools, [inhibiting], inputs=20, weight=1.6 * nS)
         trait = {"feedback": "feedback_response", "reward": "reward_response"}.get(name, "cue_response")
-        signals[name] = Signal(pools, inhibiting, 4, 0.5 * nS, trait)
+        signals[name] = TwoSidedInput(pools, inhibiting, 4, 0.5 * nS, trait)
     return signals
 
 
-def add_variables(anatomy: Anatomy, area: str, sources: Mapping[str, int], weight: float) -> dict[str, Signal]:
+def add_variables(anatomy: Anatomy, area: str, sources: Mapping[str, int], weight: float) -> dict[str, TwoSidedInput]:
     """A signal for each source pool, with a few of the area's interneurons that follow it."""
     relays = anatomy.add(area, "feedforward", [8] * len(sources), LOCAL, base=5, tonic=8 * nS)
     for source, relay in zip(sources.values(), relays, strict=True):
         anatomy.connect([source], [relay], inputs=30, weight=0.8 * nS)
     return {
-        name: Signal([source], relay, 8, weight) for (name, source), relay in zip(sources.items(), relays, strict=True)
+        name: TwoSidedInput([source], relay, 8, weight)
+        for (name, source), relay in zip(sources.items(), relays, strict=True)
     }
 
 
-def respond(anatomy: Anatomy, pools: Sequence[int], signals: Mapping[str, Signal], variety: Variety) -> None:
+def respond(anatomy: Anatomy, pools: Sequence[int], signals: Mapping[str, TwoSidedInput], variety: Variety) -> None:
     for place in pools:
         pool = anatomy.pools[place]
         for name, signal in signals.items():
