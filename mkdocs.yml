@@ -5,10 +5,10 @@ strict: true
 hooks: [docs/site_files.py]
 watch: [results, README.md]
 theme:
-  name: material
-  font: false
-  features: [content.code.copy, navigation.sections, navigation.footer]
-markdown_extensions: [pymdownx.superfences, pymdownx.highlight, { toc: { permalink: true } }]
+  name: readthedocs
+  highlightjs: false # which would need the network
+extra_css: [docs/site.css]
+markdown_extensions: [pymdownx.superfences, { pymdownx.highlight: { noclasses: true } }]
 validation:
   links: { anchors: warn }
   nav: { omitted_files: warn }

@@ -27,8 +27,8 @@ def name(path):
 
 def shortened(example):
     """A biophysical session of a useful length takes a minute."""
-    slow = "biophysical" in example or "--mechanisms" in example
-    return re.sub(r"(--trials |trials=)[\d,]*\d\d", r"\g<1>4", example) if slow else example
+    fewest = "50" if "--mechanisms" in example else "4" if "biophysical" in example else None
+    return re.sub(r"(?:(?<=--trials )|(?<=trials=))[\d,]*\d", fewest, example) if fewest else example
 
 
 @pytest.mark.parametrize("page", PAGES, ids=name)

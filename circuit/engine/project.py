@@ -27,6 +27,8 @@ _VALUES = {
         rf"^\s*const double (?P<name>\w+) = {_NUMBER};",
     ],
 }
+# They have a branch for each array, and only call the library. Optimising them would be a third of a build.
+_LONG_AND_COLD = re.compile(r"^void (?:set_variable_by_name|_write_arrays)\(", re.MULTILINE)
 _INCLUDE = re.compile(r"^#include\b.*\n", re.MULTILINE)
 
 
@@ -40,7 +42,8 @@ def arrange(writer: CPPWriter, joinable: Collection[str]) -> np.ndarray:
     loop, setup = list[str](), list[str]()
     for name in sorted(writer.source_files):
         if name in ("main.cpp", "objects.cpp", "run.cpp"):
-            setup.append(_with_inputs((folder / name).read_text(), _VALUES.get(name, []), inputs))
+            source = _LONG_AND_COLD.sub(r'__attribute__((optimize("O0"))) \g<0>', (folder / name).read_text())
+            setup.append(_with_inputs(source, _VALUES.get(name, []), inputs))
         elif name == "network.cpp":
             loop.append((folder / name).read_text())
         elif re.sub(r"^code_objects/(?:before_run_|after_run_)?(.*)\.cpp$", r"\1", name) in joinable:

@@ -20,7 +20,7 @@ READ = "times, clusters = np.load('spike_times.npy'), np.load('spike_clusters.np
 WAYS = {
     "circuit": (
         "from circuit import load; import circuit.recording.phy",
-        "times = load('.', sampling_rate=3e4).spikes",
+        "load('.', sampling_rate=3e4)",
     ),
     "NumPy, reading": ("", READ),
     "NumPy, reading and sorting": ("", READ + "; times = times[np.argsort(clusters, kind='stable')] / 3e4"),
