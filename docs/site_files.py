@@ -5,7 +5,16 @@ from pathlib import Path
 from mkdocs.structure.files import File, Files
 
 ROOT = Path(__file__).parents[1]
-PARTS = ("README.md", "CHANGELOG.md", "LICENSE", "CITATION.cff", "docs/**/*.md", "docs/**/*.png", "docs/*.css", "results/**/*.*")
+PARTS = (
+    "README.md",
+    "CHANGELOG.md",
+    "LICENSE",
+    "CITATION.cff",
+    "docs/**/*.md",
+    "docs/**/*.png",
+    "docs/*.css",
+    "results/**/*.*",
+)
 
 
 def on_files(files, config):

@@ -18,6 +18,7 @@ def session(seed, size=300, units=1, **columns):
             "choice": rng.integers(4, size=size),
             "side": rng.choice(["left", "right", "up"], size),
             "dose": rng.choice([1, 2, 10], size),
+            "reward_dose": rng.random(size),  # which reward:dose must not be taken for
             "Wait (ms)": rng.gamma(3, size=size),
         }
     ).assign(**columns)

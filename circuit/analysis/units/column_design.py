@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from circuit.analysis.units.design import Design
-from circuit.analysis.units.factors import column, computed
+from circuit.analysis.units.factors import FUNCTIONS, column, computed
 from circuit.errors import InputError
 from circuit.recording.columns import matches
 from circuit.recording.names import find
@@ -63,7 +63,9 @@ def _is_column(name: str, recording: Recording) -> bool:
     """`delay (s)` names a column, but `a:b` is an interaction even beside a column a_b."""
     if not _NOTATION.search(name) or name in recording.trials:
         return True
-    return not re.search(r"[~+*:^`]|\w\(", name) and find(name, recording.trials.columns) is not None
+    words, known = re.findall(r"[^\W\d]\w*", name), [*recording.trials, *FUNCTIONS, "C", "I", "lag"]
+    reads_as_formula = len(words) > 1 and all(find(word, known) for word in words)
+    return not reads_as_formula and find(name, recording.trials.columns) is not None
 
 
 def _formula_terms(text: str, sessions: Sequence[Recording]) -> dict[str, pd.DataFrame]:
