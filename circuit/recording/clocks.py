@@ -10,7 +10,7 @@ from circuit.recording.columns import ColumnRule, TableRules
 
 # A pause in which the units together would have fired this often is no chance.
 EXPECTED_SPIKES = 30
-SLOWEST_RATE = 0.3  # Hz, of the median unit
+SLOWEST_RATE, FASTEST_RATE = 0.3, 1000  # Hz, of the median unit
 SHORTEST_TRIAL, LONGEST_TRIAL = 0.25, 200  # s from one trial to the next
 NEAR = 5  # s; no trial is taken to be shorter, in judging how far from its start an event may be
 RESET = 0.5  # s; spike times that fall back by less are only a little out of order
@@ -124,6 +124,11 @@ def _check_seconds(times: np.ndarray, spike_span: float, typical_count: float, s
         names, ticks = ["spikes.time_unit"], spike_span / trial_span
     elif spacing < SHORTEST_TRIAL and spike_span > 30 * trial_span:
         raise InputError(f"{spans}: the trials are not in the time units of the spikes. Give both in seconds.")
+    elif spike_span < trial_span / 100 and typical_count > max(EXPECTED_SPIKES, FASTEST_RATE * spike_span):
+        raise InputError(
+            f"{spans}: no unit fires so fast. If the spike times are already in seconds, leave out --sampling-rate, "
+            "or for a sorting use --column spikes.time_unit=s."
+        )
     else:
         return
 

@@ -100,7 +100,7 @@ def _clusters(folder: Path, ids: np.ndarray, rules: TableRules) -> pd.DataFrame:
     files.sort(key=lambda file: (file.stem == "cluster_info", file.stem != "cluster_group", file.name))
     units = pd.DataFrame(index=pd.Index(ids, name="unit"))
     for file in [*filter(None, [locate(folder, "units")]), *files]:
-        if not file.read_bytes().strip().count(b"\n"):  # Phy writes a header alone where nothing is labelled.
+        if len(file.read_bytes().strip().splitlines()) < 2:  # Phy writes a header alone where nothing is labelled.
             continue
         table = read_table(file, "clusters", rules)
         key = next((name for each in ("cluster_id", "id", "unit") if (name := find(each, table.columns))), None)

@@ -53,7 +53,7 @@ def read(source: Source, reading: Reading) -> Contents:
         raise InputError(f"There are {len(tables)} trial tables for one recording. Give one.")
     notes: list[str] = []
     trials = _trial_table(tables[0], source, reading.rules, notes) if tables else None
-    contents = _contents(source, reading.rules, trials)
+    contents = _contents(source, reading, trials)
     if isinstance(trials, pd.DataFrame):
         contents.metadata = None  # The trials are the user's, whoever wrote the units.
         contents.notes += notes
@@ -62,12 +62,15 @@ def read(source: Source, reading: Reading) -> Contents:
     return contents
 
 
-def _contents(source: Source, rules: dict[str, TableRules], trials: pd.DataFrame | str | None) -> Contents:
+def _contents(source: Source, reading: Reading, trials: pd.DataFrame | str | None) -> Contents:
+    rules = reading.rules
     if isinstance(source, str | os.PathLike):
         return _from_path(Path(source).expanduser(), rules, trials)
     if isinstance(source, Recording):
         units, spikes = rules["units"].apply(source.units, "units"), source.spikes
-        arrays = spikes and tuple(map(rules["spikes"].in_seconds, spikes)), source.counts, source.observed
+        if spikes and reading.sampling_rate:  # A mapping's rules for the spikes were for reading their file.
+            spikes = tuple(train / reading.sampling_rate for train in spikes)
+        arrays = spikes, source.counts, source.observed
         own = standardise(source.trials, "trials", source.name)
         contents = Contents(own, units, *arrays, source.metadata, [*source.notes], source.provenance, source.signals)
     elif isinstance(source, pd.DataFrame):

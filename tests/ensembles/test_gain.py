@@ -18,6 +18,14 @@ def slopes(counts, trials, mv=None):
     return gain_slopes(recording, latents(trials, ValueModel()) if mv is None else mv)
 
 
+def test_noise_that_is_larger_in_repetition_makes_no_slope():
+    trials = behaviour(1000, seeded(1))
+    spread = np.where(trials["phase"] == "repetition", 3, 1)[:, None]
+    noise = spread * np.random.default_rng(seeded(1)).normal(size=(1000, 500))
+    each = slopes(50 + noise, trials).groupby("unit")["slope"].sum()
+    assert abs(each.mean()) < 4.5 * each.sem()
+
+
 def test_no_confound_makes_the_slope_fall():
     found = pd.DataFrame([same_slope(seeded(seed)) for seed in range(8)])
     # The kinds share a seed's trials. Their mean is 2.5% (SE 2 points), and 6 of 8 at 6% has a chance of 1e-6.

@@ -205,6 +205,8 @@ def test_what_cannot_be_read_says_why(lab, tmp_path, monkeypatch):
             load(source, **options)
     with pytest.raises(InputError, match="not in kHz"):
         load(folder, sampling_rate=30)
+    with pytest.raises(InputError, match="leave out --sampling-rate"):
+        load(lab.folder(tmp_path / "seconds"), sampling_rate=30000)
     with pytest.raises(InputError, match="has no spike times"):
         load(parquet, sampling_rate=30000)
     clusters = np.load(folder / "spike_clusters.npy")

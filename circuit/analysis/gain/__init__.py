@@ -58,7 +58,8 @@ def gain_slopes(
     targets = max(int(recording.trials["choice"].max()) + 1, 2)
     usable = usable if targets >= FEWEST_TARGETS else []
     design = gain_design(recording.trials, latents["mv"].to_numpy(), targets)
-    block = contiguous_blocks(recording.trials["problem"].to_numpy(), BLOCKS)
+    block, kept = np.zeros(len(recording.trials), int), recording.kept
+    block[kept] = contiguous_blocks(recording.trials["problem"].to_numpy()[kept], BLOCKS)
     standing = standings(recording.trials, targets)
     tables = [
         table.assign(window=window.name(recording))
