@@ -82,7 +82,8 @@ class Power:
             f"{' under each mechanism' * (self.confusion is not None)}"
             f"{', and as many with MV clamped' * bool(self.table['clamped'].notna().any())}. "
             f"Units are {self.area} cells of any tuning, recorded together. A real experiment needs more if its cells "
-            "are less strongly tuned than the circuit's. The circuit's parameters are in settings.json."
+            "are less strongly tuned than the circuit's. The biophysical level's are the most like a monkey's. The "
+            "circuit's parameters are in settings.json."
         )
         with atomic_folder(Path(out)) as folder:
             write_table(self.table, folder / "power.csv")
