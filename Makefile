@@ -41,5 +41,5 @@ $(BIN)/pip:
 	@touch $@ .venv/has-circuit
 
 .venv/has-test: pyproject.toml | $(BIN)/pip
-	$(BIN)/python -m pip install --quiet --editable ".[test]"
+	$(BIN)/python -m pip install --quiet --no-compile --editable ".[test]"
 	@touch $@ .venv/has-circuit

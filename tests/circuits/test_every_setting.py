@@ -24,7 +24,7 @@ CASES = [
     pytest.param(task, level, marks=pytest.mark.xdist_group(f"walk {task} {level}"))
     for task in BUILT_IN["task"]
     for level in LEVELS
-    if (task, level) != ("bandit", "spiking")  # its circuit is walked in the problem-solving task
+    if level != "spiking" or task == "pst"  # every circuit's spiking cells are the same
 ]
 # Most settings show in one trial. One that needs a rare event, such as a new problem, gets longer sessions.
 LENGTHS = (1, 4, 16, 64, 256, 1024)

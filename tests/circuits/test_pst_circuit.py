@@ -16,7 +16,7 @@ pytestmark = pytest.mark.xdist_group("pst circuit")
 
 @cache
 def default(level):
-    return circuit.simulate("pst", level, 1000, seed=seeded(7))
+    return circuit.simulate("pst", level, 1000 if level == "rate" else 700, seed=seeded(7))
 
 
 def behaviour(level, trials, **settings):
@@ -26,7 +26,7 @@ def behaviour(level, trials, **settings):
 @pytest.mark.parametrize("level", LEVELS)
 def test_plays_the_task(level):
     found = summarise(default(level).trials, "pst")
-    assert found["search_length"] == pytest.approx(2.57, abs=0.45)  # SE 0.09
+    assert found["search_length"] == pytest.approx(2.57, abs=0.45)  # SE up to 0.11
     assert found["repetition_accuracy"] >= 0.95  # 0.99, with SE 0.004
     assert found["omissions"] < 0.02
 

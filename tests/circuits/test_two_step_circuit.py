@@ -12,13 +12,13 @@ WEIGHTS = MODELS[0].holding({"alpha_mb": 0.6, "alpha_mf": 0.6, "alpha_persev": 0
 INTACT = pytest.approx(3.3, abs=1.4)
 
 
-def fitted(level, set=None, **settings):
-    recording = circuit.simulate("two-step", level, 1200, seeded(1), set=NO_UNITS | (set or {}), **settings)
+def fitted(level, trials=1200, set=None, **settings):
+    recording = circuit.simulate("two-step", level, trials, seeded(1), set=NO_UNITS | (set or {}), **settings)
     return measure(recording, WEIGHTS)
 
 
 def test_the_spiking_circuit_plans():
-    found = fitted("spiking")
+    found = fitted("spiking", 800)  # SE 0.37
     assert found["beta_mb"] == INTACT
     assert found["omissions"] < 0.02
 

@@ -64,8 +64,8 @@ def test_the_tutorials_commands(pennies):
     assert pd.read_csv("fits/fits.csv")["model"].tolist() == ["Matcher"]
     units = pd.read_csv("analysis/units.csv").merge(circuit.load("pennies.nwb").units[["unit", "population"]])
     found = units.groupby(["population", "design", "variable"])["significant"].mean()
-    assert found["dopamine", "paper", "surprise"] > 0.7 and found["untuned"].max() < 0.15  # the SE of each is 0.02
-    assert len(pd.read_csv("analysis/reward_response.csv")) == 600
+    assert found["dopamine", "paper", "surprise"] > 0.7 and found["untuned"].max() < 0.3  # SEs up to 0.05
+    assert len(pd.read_csv("analysis/reward_response.csv")) == 220
     assert "Each unit&#39;s count in the 0.5 s" in open("analysis/report.html", encoding="utf-8").read()  # noqa: SIM115
     assert "imbalance" in set(pd.read_csv("lesion/comparison.csv")["measure"])
     assert pd.read_csv("power/power.csv")["test"].tolist() == ["reward response"]

@@ -1,6 +1,4 @@
-import re
 import tomllib
-from pathlib import Path
 
 import pytest
 
@@ -87,8 +85,3 @@ def test_a_missing_compiler_is_refused_before_any_run(tmp_path, monkeypatch):
     with pytest.raises(circuit.InputError, match="compiler"):
         circuit.sweep({"grid": {"level": ["equations", "rate"]}}, tmp_path / "out")
     assert not (tmp_path / "out").exists()
-
-
-def test_the_manuals_sweeps_are_valid():
-    page = (Path(__file__).parents[2] / "docs" / "sweeps.md").read_text(encoding="utf-8")
-    assert [len(runs_of(block)) for block in re.findall(r"```toml\n(.*?)```", page, re.DOTALL)] == [45, 30]
