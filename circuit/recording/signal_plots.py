@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 EVENTS = {"stimulus_time": "targets", "choice_time": "touch", "feedback_time": "feedback"}
 # Each SI unit's everyday one, and the factor to it.
 SHOWN = {"volts": ("mV", 1e3), "siemens": ("nS", 1e9), "mol/m^3": ("nM", 1e6), "1": ("", 1)}
-BACKGROUND = ("mixed", "untuned", "local", "screen", "body")
+BACKGROUND = ("mixed", "untuned", "local", "feedforward", "screen", "body", "opposing", "background")
 MOST_NAMED, MOST_STACKED, MOST_DRAWN = 9, 4, 50  # channels
 FIRST_SHOWN = ("dopamine", "choice", "value")
 
