@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import compress, product
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -38,11 +38,7 @@ def drop_noise(contents: Contents, filters: Sequence[Filter]) -> None:
             contents.notes.append(f"Units marked as noise are kept: {count}. See --keep-units '{column}!=noise'.")
         return
     contents.notes.append(f"Units marked as noise are left out: {count}. To see them: --keep-units {column}=noise.")
-    contents.units = contents.units[~noise].reset_index(drop=True)
-    contents.spikes, contents.observed = (
-        each and tuple(compress(each, ~noise)) for each in (contents.spikes, contents.observed)
-    )
-    contents.counts = None if contents.counts is None else contents.counts[:, ~noise]
+    contents.keep_units(~noise)
 
 
 def sliced(recording: Recording, trials: Any, units: Any) -> Recording:

@@ -94,7 +94,7 @@ class TableRules(Parameters):
     def apply(self, frame: pd.DataFrame, table: str) -> pd.DataFrame:
         made, renamed = {}, set()
         for name, rule in self.rules.items():
-            sources = [_existing(source, frame, table) for source in rule.sources(name)]
+            sources = [existing(source, frame, table) for source in rule.sources(name)]
             made[find(name, frame.columns) or name] = rule.make(name, [frame[source] for source in sources])
             if len(sources) == 1 and sources[0] in STANDARD[table]:
                 renamed.add(sources[0])
@@ -170,7 +170,7 @@ def _keys(column: pd.Series) -> pd.Series:
     return text.astype(object).mask(np.isfinite(number), number).map(str).replace("nan", "")
 
 
-def _existing(name: str, frame: pd.DataFrame, table: str) -> str:
+def existing(name: str, frame: pd.DataFrame, table: str) -> str:
     found = find(name, frame.columns)
     if found is None:
         raise unknown(f"{table} column", name, frame.columns)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -24,3 +25,8 @@ class Contents:
     notes: list[str] = field(default_factory=list)
     provenance: Provenance = field(default_factory=Provenance)
     signals: Mapping[str, Signal] = field(default_factory=dict)
+
+    def keep_units(self, kept: np.ndarray) -> None:
+        self.units = self.units[kept].reset_index(drop=True)
+        self.spikes, self.observed = (each and tuple(compress(each, kept)) for each in (self.spikes, self.observed))
+        self.counts = None if self.counts is None else self.counts[:, kept]

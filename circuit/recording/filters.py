@@ -8,9 +8,8 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 import pandas as pd
 
-from circuit.errors import InputError, unknown
-from circuit.recording.columns import matches, numbers
-from circuit.recording.names import find
+from circuit.errors import InputError
+from circuit.recording.columns import existing, matches, numbers
 
 Filters: TypeAlias = str | Iterable[str] | Mapping[str, Any] | None
 ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
@@ -45,9 +44,7 @@ class Filter(NamedTuple):
         return f"{self.column} has {', '.join(map(str, seen[:8])) or 'no values'}" + " and more" * (len(seen) > 8)
 
     def _column(self, table: pd.DataFrame, kind: str) -> pd.Series:
-        if (name := find(self.column, table.columns)) is None:
-            raise unknown(f"{kind} column", self.column, table.columns)
-        return table[name].reset_index(drop=True)
+        return table[existing(self.column, table, kind)].reset_index(drop=True)
 
 
 def parse_filters(given: Filters) -> tuple[Filter, ...]:

@@ -1,6 +1,5 @@
 """Read a folder of tables, or one that holds a sorting or an NWB file beside its trials."""
 
-from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -118,8 +117,7 @@ def _drop_spikeless(contents: Contents, path: Path) -> None:
         rows = [f"{unit} (row {row + 1})" for row, unit in contents.units["unit"][~kept].items()]
         listed = ", ".join(rows[:8]) + (f" and {len(rows) - 8} more" if len(rows) > 8 else "")
         contents.notes.append(f"Units of {path.name} that have no spikes are left out: {listed}.")
-        contents.units, contents.spikes = contents.units[kept], tuple(compress(spikes, kept))
-        contents.observed = held and tuple(compress(held, kept))
+        contents.keep_units(kept)
 
 
 def _spike_trains(

@@ -82,7 +82,7 @@ def _session(session: UnitSession, drawn: int, spikes_each: int) -> dict[str, An
     ]
     units = []
     if drawn and recording.counts is not None:
-        means = _means(masks, np.where(recording.kept[:, None], recording.counts, np.nan)[:, None])
+        means = _means(masks, recording.counts[:, None])
         units = [{"means": _packed(each.astype("<f4"))} for each in means.transpose(2, 0, 1)]
     elif drawn:
         limits = np.array([times[align][:, None] + span for align, span in spans.items()])

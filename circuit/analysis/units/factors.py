@@ -59,7 +59,7 @@ def computed(recording: Recording, expression: str) -> pd.Series:
     names = {f"_quoted_{place}": name for place, name in enumerate(quoted)}
 
     def amount(node: ast.expr) -> pd.Series:
-        return numbers(ast.unparse(node), value(node)).reset_index(drop=True).pipe(_bare)
+        return _bare(numbers(ast.unparse(node), value(node)))
 
     def value(node: ast.expr) -> pd.Series:
         match node:
